@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --quiet
 # rouge-chinese overwrites the rouge package, so the original lives in a folder of its own.
 ROUGE_PEER := .venv/peers
 
-.PHONY: demo app setup test test-core test-release lint links bench bench-scale
+.PHONY: demo app setup test test-core test-release lint bench bench-scale
 
 demo: .venv/.core
 	$(BIN)/orchid-eval demo
@@ -28,9 +28,6 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-
-links: .venv/.core
-	$(BIN)/python tools/link_metrics.py
 
 bench: setup
 	$(BIN)/python benchmarks/run.py $(ARGS)

@@ -7,7 +7,7 @@ import numpy as np
 from harness import Ratio, data_folder, lines, race, require_close
 
 import orchid_eval
-from orchid_eval.scoring.bertscore_cache import CACHE
+from orchid_eval.scoring.bertscore.cache import CACHE
 
 KEYS = ("precision", "recall", "f1")
 

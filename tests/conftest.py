@@ -1,4 +1,5 @@
 import os
+import socket
 import tempfile
 from pathlib import Path
 
@@ -25,6 +26,23 @@ pytest.register_assert_rewrite("support")
 
 def pytest_unconfigure():
     _CACHES.cleanup()
+
+
+def fail_if_skipped(report):
+    """CI has every peer package, the browser and the real data, so a skip there hides a broken setup."""
+    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped under CI. {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_skipped((yield))
 
 
 @pytest.fixture(scope="session")
@@ -68,3 +86,35 @@ def hub(tmp_path):
 
     with serving_hub(tmp_path) as server:
         yield server
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes lines of made-up judgments to a file."""
+
+    def to_file(*lines, name="judgments.csv"):
+        path = tmp_path / name
+        path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        return path
+
+    return to_file
+
+
+@pytest.fixture
+def orchid(tmp_path):
+    """A folder with 60 made-up debates on as many topics."""
+    from support.corpora import debate, write_orchid
+
+    return write_orchid(tmp_path / "orchid", [debate(f"话题{chr(0x4E00 + number)}") for number in range(60)])
+
+
+@pytest.fixture(autouse=True)
+def no_corpus_downloads(monkeypatch, tmp_path):
+    """An empty cache, and for a host a loopback port that this test holds and nothing answers on."""
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        host = f"http://127.0.0.1:{unanswered.getsockname()[1]}"
+        monkeypatch.setattr("orchid_eval.corpora.downloads.HOST", host)
+        monkeypatch.setenv("ORCHID_EVAL_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield

@@ -3,35 +3,8 @@
 import datasets
 import evaluate
 
-from .adapter import EvaluateAdapter
-from .novelty import Abstractiveness as Scorer
-
-# isort: off
-# evaluate copies only the files that are imported here. `make links` writes this list.
-from .bootstrap import __name__ as _
-from .characters import __name__ as _
-from .columns import __name__ as _
-from .errors import __name__ as _
-from .lcs_union import __name__ as _
-from .limits import __name__ as _
-from .metric import __name__ as _
-from .normalization import __name__ as _
-from .novelty_numbers import __name__ as _
-from .options import __name__ as _
-from .processes import __name__ as _
-from .rouge_advice import __name__ as _
-from .rouge_chinese import __name__ as _
-from .rouge_compat import __name__ as _
-from .rouge_counts import __name__ as _
-from .rouge_engine import __name__ as _
-from .rouge_french import __name__ as _
-from .rouge_metric import __name__ as _
-from .row_metric import __name__ as _
-from .segmentation import __name__ as _
-from .splitting import __name__ as _
-from .text_slips import __name__ as _
-from .token_batch import __name__ as _
-from .version import __name__ as _
+from .scoring.abstractiveness.metric import Abstractiveness as Scorer
+from .scoring.core.adapter import EvaluateAdapter
 
 USAGE = """
 Args:

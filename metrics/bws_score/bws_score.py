@@ -3,26 +3,8 @@
 import datasets
 import evaluate
 
-from .adapter import EvaluateAdapter
-from .bws import BestWorst
-
-# isort: off
-# evaluate copies only the files that are imported here. `make links` writes this list.
-from .agreement import __name__ as _
-from .bootstrap import __name__ as _
-from .bws_judgments import __name__ as _
-from .bws_reliability import __name__ as _
-from .bws_strengths import __name__ as _
-from .columns import __name__ as _
-from .errors import __name__ as _
-from .human_bootstrap import __name__ as _
-from .human_columns import __name__ as _
-from .limits import __name__ as _
-from .metric import __name__ as _
-from .options import __name__ as _
-from .processes import __name__ as _
-from .row_metric import __name__ as _
-from .version import __name__ as _
+from .scoring.bws.metric import BestWorst
+from .scoring.core.adapter import EvaluateAdapter
 
 USAGE = """
 Args:

@@ -3,24 +3,8 @@
 import datasets
 import evaluate
 
-from .adapter import EvaluateAdapter
-from .likert import Likert
-
-# isort: off
-# evaluate copies only the files that are imported here. `make links` writes this list.
-from .agreement import __name__ as _
-from .bootstrap import __name__ as _
-from .columns import __name__ as _
-from .errors import __name__ as _
-from .human_bootstrap import __name__ as _
-from .human_columns import __name__ as _
-from .likert_ratings import __name__ as _
-from .limits import __name__ as _
-from .metric import __name__ as _
-from .options import __name__ as _
-from .processes import __name__ as _
-from .row_metric import __name__ as _
-from .version import __name__ as _
+from .scoring.core.adapter import EvaluateAdapter
+from .scoring.likert.metric import Likert
 
 USAGE = """
 Args:

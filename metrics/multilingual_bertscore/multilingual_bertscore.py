@@ -3,29 +3,8 @@
 import datasets
 import evaluate
 
-from .adapter import EvaluateAdapter
-from .bertscore import BertScore
-
-# isort: off
-# evaluate copies only the files that are imported here. `make links` writes this list.
-from .bertscore_cache import __name__ as _
-from .bertscore_choice import __name__ as _
-from .bertscore_encoder import __name__ as _
-from .bertscore_loading import __name__ as _
-from .bertscore_pairs import __name__ as _
-from .bertscore_tokens import __name__ as _
-from .bootstrap import __name__ as _
-from .characters import __name__ as _
-from .columns import __name__ as _
-from .errors import __name__ as _
-from .limits import __name__ as _
-from .metric import __name__ as _
-from .options import __name__ as _
-from .processes import __name__ as _
-from .rouge_advice import __name__ as _
-from .row_metric import __name__ as _
-from .text_slips import __name__ as _
-from .version import __name__ as _
+from .scoring.bertscore.metric import BertScore
+from .scoring.core.adapter import EvaluateAdapter
 
 USAGE = """
 Args:

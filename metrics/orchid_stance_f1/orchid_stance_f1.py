@@ -3,21 +3,8 @@
 import datasets
 import evaluate
 
-from .adapter import EvaluateAdapter
-from .stance import Stance
-
-# isort: off
-# evaluate copies only the files that are imported here. `make links` writes this list.
-from .bootstrap import __name__ as _
-from .columns import __name__ as _
-from .errors import __name__ as _
-from .limits import __name__ as _
-from .metric import __name__ as _
-from .options import __name__ as _
-from .processes import __name__ as _
-from .row_metric import __name__ as _
-from .stance_labels import __name__ as _
-from .version import __name__ as _
+from .scoring.core.adapter import EvaluateAdapter
+from .scoring.stance.metric import Stance
 
 USAGE = """
 Args:

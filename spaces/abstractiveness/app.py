@@ -1,7 +1,7 @@
 """The Space of abstractiveness."""
 
 from orchid_eval.ui.layout import launch, space
-from orchid_eval.ui.page_novelty import PAGE
+from orchid_eval.ui.pages.abstractiveness import PAGE
 
 demo = space(PAGE)
 

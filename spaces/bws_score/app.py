@@ -1,7 +1,7 @@
 """The Space of bws_score."""
 
 from orchid_eval.ui.layout import launch, space
-from orchid_eval.ui.page_bws import PAGE
+from orchid_eval.ui.pages.bws import PAGE
 
 demo = space(PAGE)
 

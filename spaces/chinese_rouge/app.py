@@ -1,7 +1,7 @@
 """The Space of chinese_rouge."""
 
 from orchid_eval.ui.layout import launch, space
-from orchid_eval.ui.page_rouge_chinese import PAGE
+from orchid_eval.ui.pages.chinese_rouge import PAGE
 
 demo = space(PAGE)
 

@@ -1,7 +1,7 @@
 """The Space of french_rouge."""
 
 from orchid_eval.ui.layout import launch, space
-from orchid_eval.ui.page_rouge_french import PAGE
+from orchid_eval.ui.pages.french_rouge import PAGE
 
 demo = space(PAGE)
 

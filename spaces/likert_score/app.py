@@ -1,7 +1,7 @@
 """The Space of likert_score."""
 
 from orchid_eval.ui.layout import launch, space
-from orchid_eval.ui.page_likert import PAGE
+from orchid_eval.ui.pages.likert import PAGE
 
 demo = space(PAGE)
 

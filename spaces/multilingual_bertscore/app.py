@@ -1,7 +1,7 @@
 """The Space of multilingual_bertscore."""
 
 from orchid_eval.ui.layout import launch, space
-from orchid_eval.ui.page_bertscore import PAGE
+from orchid_eval.ui.pages.bertscore import PAGE
 
 demo = space(PAGE)
 

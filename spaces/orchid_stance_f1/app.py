@@ -1,7 +1,7 @@
 """The Space of orchid_stance_f1."""
 
 from orchid_eval.ui.layout import launch, space
-from orchid_eval.ui.page_stance import PAGE
+from orchid_eval.ui.pages.stance import PAGE
 
 demo = space(PAGE)
 

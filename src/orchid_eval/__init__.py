@@ -6,18 +6,18 @@ The names in `__all__` are the public interface. Every submodule is internal.
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from .scoring.errors import InputError, ScoreWarning
+from .scoring.core.errors import InputError, ScoreWarning
 from .scoring.version import VERSION as _VERSION
 
 if _TYPE_CHECKING:
-    from .analysis.comparison import compare
     from .corpora.chunking import chunk_debate
     from .corpora.loading import load_dataset
-    from .corpora.propagation import rouge_gap, side_inputs
     from .hub.loading import load
     from .hub.registration import register
+    from .integrations.trainer.compute_metrics import compute_metrics
+    from .reports.comparison.compare import compare
     from .scoring.registry import score
-    from .training import compute_metrics
+    from .tasks.propagation import rouge_gap, side_inputs
 
 __version__ = _VERSION
 __all__ = [
@@ -37,14 +37,14 @@ __all__ = [
 # Imported on first use, which keeps `import orchid_eval` instant.
 _HOMES = {
     "chunk_debate": "corpora.chunking",
-    "compare": "analysis.comparison",
-    "compute_metrics": "training",
+    "compare": "reports.comparison.compare",
+    "compute_metrics": "integrations.trainer.compute_metrics",
     "load": "hub.loading",
     "load_dataset": "corpora.loading",
     "register": "hub.registration",
-    "rouge_gap": "corpora.propagation",
+    "rouge_gap": "tasks.propagation",
     "score": "scoring.registry",
-    "side_inputs": "corpora.propagation",
+    "side_inputs": "tasks.propagation",
 }
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from orchid_eval.files.json_values import read_json
-from orchid_eval.files.tables import read_table
-from orchid_eval.scoring.errors import InputError
+from orchid_eval.files.formats.json_values import read_json
+from orchid_eval.files.formats.reader import read_table
+from orchid_eval.scoring.core.errors import InputError
 from support.commands import run_python
 from support.table_files import FORMATS, with_sheet_xml, workbook
 

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from orchid_eval.files.row_files import write_rows
-from orchid_eval.files.tables import read_table
+from orchid_eval.files.formats.reader import read_table
+from orchid_eval.files.formats.row_writers import write_rows
 from orchid_eval.files.writing import whole_file, whole_folder, write_text
-from orchid_eval.scoring.errors import InputError
+from orchid_eval.scoring.core.errors import InputError
 from support.commands import run_python
 from support.table_files import workbook
 
@@ -161,7 +161,7 @@ AWKWARD = st.lists(st.sampled_from([*"a正é =-'\",;|\t\n\r\x00\x1b\u2028", "_x0
 )
 
 
-@pytest.mark.filterwarnings("error::orchid_eval.scoring.errors.ScoreWarning")
+@pytest.mark.filterwarnings("error::orchid_eval.scoring.core.errors.ScoreWarning")
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "json", "jsonl", "xlsx", "parquet"])
 @given(rows=st.lists(st.tuples(AWKWARD, AWKWARD), min_size=1, max_size=4))
 @example(rows=[("", "\n\t\t")])

@@ -43,7 +43,7 @@ def clone(folder, *settings):
 
 def linkless_clone(tmp_path):
     folder = clone(tmp_path / "clone", "--config", "core.symlinks=false")
-    assert not (folder / "metrics" / "orchid_stance" / "stance.py").is_symlink()
+    assert not (folder / "metrics" / "orchid_stance" / "scoring.py").is_symlink()
     return folder
 
 

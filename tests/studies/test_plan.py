@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orchid_eval.studies import planning
-from orchid_eval.studies.design import design
-from orchid_eval.studies.presets import PRESETS
-from orchid_eval.studies.store import read_study
+from orchid_eval.studies.planning import plan as planning
+from orchid_eval.studies.planning.design import design
+from orchid_eval.studies.planning.presets import PRESETS
+from orchid_eval.studies.storage.store import read_study
 from orchid_eval.studies.study import Aspect, Document, Rules
 from orchid_eval.studies.wording import LANGUAGES
 from support.real_data import lines

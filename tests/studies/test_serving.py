@@ -13,7 +13,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from orchid_eval.studies import server as launcher
+from orchid_eval import server as launcher
 from support.browser import serve_cli
 from support.studies import SYSTEMS, Client, assert_same_scores, expected_bws, plan, query, read_answers
 

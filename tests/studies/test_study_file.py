@@ -5,9 +5,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from orchid_eval.studies.desk import Desk
-from orchid_eval.studies.schema import SCHEMA_VERSION
-from orchid_eval.studies.store import is_study_file
+from orchid_eval.studies.serving.assignments import Desk
+from orchid_eval.studies.storage.schema import SCHEMA_VERSION
+from orchid_eval.studies.storage.store import is_study_file
 from support.commands import run_python
 from support.studies import plan, query, read_answers
 

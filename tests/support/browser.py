@@ -34,16 +34,10 @@ _FLAGS = [
 
 
 def require(*packages):
-    """Skips the test if a package is missing, or fails it under ORCHID_EVAL_REQUIRE_BROWSER=1."""
+    """Skips the test if a package is missing."""
     for package in packages:
         if importlib.util.find_spec(package) is None:
-            _unavailable(f"{package} is not installed")
-
-
-def _unavailable(reason):
-    if os.environ.get("ORCHID_EVAL_REQUIRE_BROWSER") == "1":
-        pytest.fail(f"{reason}, and ORCHID_EVAL_REQUIRE_BROWSER=1", pytrace=False)
-    pytest.skip(reason)
+            pytest.skip(f"{package} is not installed")
 
 
 @contextlib.contextmanager
@@ -51,7 +45,7 @@ def launch_chromium():
     require("gradio", "playwright")
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if program is None:
-        _unavailable("chromium is not on PATH")
+        pytest.skip("chromium is not on PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

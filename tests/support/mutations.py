@@ -12,8 +12,8 @@ from io import BytesIO
 from itertools import count
 from pathlib import Path
 
-from orchid_eval.files.systems import Reading, read_systems
-from orchid_eval.scoring.errors import InputError
+from orchid_eval.files.predictions.systems import Reading, read_systems
+from orchid_eval.scoring.core.errors import InputError
 
 from .table_files import FORMATS, records, with_sheet_xml, workbook
 

@@ -7,7 +7,7 @@ import sqlite3
 from contextlib import closing
 from urllib.request import ProxyHandler, Request, build_opener
 
-from orchid_eval.studies.store import Answers, read_study
+from orchid_eval.studies.storage.store import Answers, read_study
 
 SYSTEMS = ("sysAlder", "sysBirch", "sysCedar", "sysDogwood")
 BWS_ASPECTS = ("accuracy", "informativeness", "fluency")

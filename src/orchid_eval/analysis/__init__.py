@@ -1,1 +1,1 @@
-"""Internal: comparison, correlation and reports."""
+"""Internal: comparing systems, and correlating metrics with people."""

@@ -3,7 +3,7 @@
 import argparse
 
 from ..scoring.registry import METRICS, canonical_name
-from .address_arguments import add_address_arguments
+from .flags.address import add_address_arguments
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

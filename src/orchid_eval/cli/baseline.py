@@ -2,10 +2,10 @@
 
 import argparse
 
-from ..corpora import baselines
-from ..corpora.tasks import TASKS, Task
-from ..scoring.errors import InputError
-from .task_arguments import add_task_arguments, print_notes, required_task
+from ..scoring.core.errors import InputError
+from ..tasks import baselines
+from ..tasks.catalog import TASKS, Task
+from .flags.task import add_task_arguments, print_notes, required_task
 
 _FOR_STANCE, _FOR_SUMMARIES = ("majority", "random"), ("lead", "oracle", "random")
 

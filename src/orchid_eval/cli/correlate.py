@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
-from ..analysis.correlation import LEVELS, RESAMPLED, Correlation
-from ..analysis.correlation_output import correlation_output
-from ..analysis.correlation_pairing import pair, review_scored_texts
-from ..files.judgments_scores import read_scores
+from ..analysis.correlation.levels import LEVELS, RESAMPLED, Correlation
+from ..analysis.correlation.pairing import pair, review_scored_texts
+from ..files.judgments.scores import read_scores
 from ..files.writing import check_report
-from ..scoring.bws import BestWorst
-from ..studies.store import is_study_file, read_study
-from .human_arguments import (
+from ..reports.human.correlation import correlation_output
+from ..scoring.bws.metric import BestWorst
+from ..studies.storage.store import is_study_file, read_study
+from .flags.judgments import (
     add_columns_argument,
     add_judgment_arguments,
     describe,

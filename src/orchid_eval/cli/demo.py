@@ -3,10 +3,10 @@
 import argparse
 from typing import Any
 
-from ..files.layouts import lay_out
+from ..reports.table_formats import lay_out
 from ..samples import PROVENANCE, SAMPLES
+from ..scoring.core.row_metric import RowMetric
 from ..scoring.registry import metric_class, score
-from ..scoring.row_metric import RowMetric
 
 _NEEDS_A_MODEL = "multilingual_bertscore"
 

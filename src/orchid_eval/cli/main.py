@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
-from ..scoring.errors import InputError, MissingExtraError, ScoreWarning
+from ..scoring.core.errors import InputError, MissingExtraError, ScoreWarning
 from ..scoring.version import VERSION
 
 # Each name is a module beside this one, with `configure(parser)` and `run(arguments)`.

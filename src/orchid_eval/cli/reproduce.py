@@ -4,9 +4,9 @@ import argparse
 import json
 import sys
 
-from ..corpora.reproduction import Figure, reproduce_orangesum
-from ..files.layouts import LAYOUTS, lay_out
-from .task_arguments import add_source_arguments
+from ..reports.table_formats import LAYOUTS, lay_out
+from ..tasks.reproduction import Figure, reproduce_orangesum
+from .flags.task import add_source_arguments
 
 DISAGREES = 1
 

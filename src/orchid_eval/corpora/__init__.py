@@ -1,1 +1,1 @@
-"""Internal: ORCHID and OrangeSum, their downloads, tasks and baselines."""
+"""Internal: ORCHID, OrangeSum and their downloads."""

@@ -1,6 +1,6 @@
 """The datasets and their configs by name."""
 
-from ..scoring.errors import InputError, unknown_name
+from ..scoring.core.errors import InputError, unknown_name
 from . import orangesum, orchid
 from .corpus import ALL, Corpus, Row, split_names
 from .downloads import Place, RemoteFile

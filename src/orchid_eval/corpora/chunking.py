@@ -8,8 +8,8 @@ from itertools import accumulate
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from ..scoring.columns import as_list
-from ..scoring.errors import InputError, shown
+from ..scoring.core.columns import as_list
+from ..scoring.core.errors import InputError, shown
 from .orchid import TURN_SEPARATOR
 
 _SENTENCE_END = re.compile(r"(?:[。！？!?…]+|\.(?=\s))[”’」』\"»)）]*\s*|\n\s*")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..scoring.errors import unknown_name
+from ..scoring.core.errors import unknown_name
 
 SPLITS = ("train", "validation", "test")
 ALL = "all"

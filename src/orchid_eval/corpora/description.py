@@ -4,7 +4,7 @@ import statistics
 from collections import Counter
 from typing import Any
 
-from ..scoring.stance_labels import STANCES
+from ..scoring.stance.labels import STANCES
 from .corpus import Corpus, Row
 
 _TEXT_FIELDS = ("utterance", "text", "side_text", "summary")

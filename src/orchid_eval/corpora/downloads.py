@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..scoring.errors import InputError
+from ..scoring.core.errors import InputError
 
 HOST = "https://raw.githubusercontent.com"
 RETRIES = 3

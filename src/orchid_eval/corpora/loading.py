@@ -3,8 +3,8 @@
 import hashlib
 from typing import Any
 
-from ..scoring.errors import warn
-from ..scoring.stance_labels import STANCES
+from ..scoring.core.errors import warn
+from ..scoring.stance.labels import STANCES
 from ..scoring.version import VERSION
 from .catalog import filled_rows, read_corpus
 from .corpus import ALL, Corpus, Row, canonical_split

@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Collection, Sequence
 from pathlib import Path, PurePosixPath
 
-from ..scoring.errors import InputError
-from ..scoring.limits import Limit
+from ..scoring.core.errors import InputError
+from ..scoring.core.limits import Limit
 from .corpus import Corpus, Row
 from .downloads import Place, RemoteFile, locate, sha256
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ..scoring.errors import shown
+from ..scoring.core.errors import shown
 from .corpus import SPLITS, Corpus, Row
 from .downloads import Place, RemoteFile, locate, sha256
 from .orchid_file import SIDES, UNKNOWN, Debate, read_debates

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..files.json_values import read_json
-from ..scoring.errors import InputError, shown
-from ..scoring.normalization import fold
+from ..files.formats.json_values import read_json
+from ..scoring.core.errors import InputError, shown
+from ..scoring.text.normalization import fold
 
 UNKNOWN = "unknown"
 SIDES = ("pro", "con")

@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..files.json_values import read_json
-from ..scoring.errors import InputError, shown
-from ..scoring.normalization import fold, simplify
+from ..files.formats.json_values import read_json
+from ..scoring.core.errors import InputError, shown
+from ..scoring.text.normalization import fold, simplify
 from .corpus import SPLITS
 from .orchid_file import Debate
 

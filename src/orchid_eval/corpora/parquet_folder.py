@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..files.writing import whole_folder
-from ..scoring.errors import InputError
+from ..scoring.core.errors import InputError
 from ..scoring.version import VERSION
 from .catalog import filled_rows, read_corpus
 from .corpus import ALL, Corpus

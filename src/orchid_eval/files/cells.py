@@ -6,7 +6,7 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from ..scoring.errors import InputError, shown
+from ..scoring.core.errors import InputError, shown
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++[.,]?[0-9]*+|[.,][0-9]+)(?:e[+-]?[0-9]+)?", re.IGNORECASE)
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")

@@ -1,6 +1,6 @@
 """How large a file may be before it is refused."""
 
-from ..scoring.limits import Limit
+from ..scoring.core.limits import Limit
 
 FILE_SIZE = Limit("ORCHID_EVAL_MAX_FILE_BYTES", 500_000_000, "bytes")
 UNPACKED_TABLE = Limit("ORCHID_EVAL_MAX_TABLE_BYTES", 500_000_000, "bytes")

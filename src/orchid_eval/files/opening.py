@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from ..scoring.errors import InputError, near_name
-from .decoding import decode
+from ..scoring.core.errors import InputError, near_name
+from .formats.decoding import decode
 from .limits import FILE_SIZE
 
 FilePath = str | os.PathLike[str]

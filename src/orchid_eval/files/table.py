@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ..scoring.errors import InputError, near_name, shown
+from ..scoring.core.errors import InputError, near_name, shown
 from .cells import name_key
 from .messages import listed, numbered
 

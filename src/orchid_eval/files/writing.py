@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..scoring.errors import InputError
+from ..scoring.core.errors import InputError
 from .opening import STANDARD_STREAM, FilePath
 
 # The files that a command read. None stands for an option that was not given.

@@ -10,46 +10,38 @@ from pathlib import Path
 
 from ..files.messages import listed
 from ..files.writing import whole_folder
-from ..scoring.errors import InputError
+from ..scoring.core.errors import InputError
 from ..scoring.registry import canonical_name
-from .assets import ASSETS, PACKAGE, metric_folder, module_files
+from .assets import ASSETS, PACKAGE, adapter_file, metric_folder
 from .card import space_card
+from .flat_module import flat_module
 from .imports import package_files
 
 # Not "orchid_eval": inside the folder, this partial copy would hide an installed package.
 _CARRIED = "orchid_eval_space"
 _RECORD, _RECORD_FORMAT = ".orchid-eval-export.json", 1
-_SCORING_INIT = '''"""The page scores with the module's own files, at the top of the folder."""
-
-from pathlib import Path
-
-__path__.append(str(Path(__file__).resolve().parents[2]))
-'''
 
 
 def exported_files(name: str, owner: str | None = None) -> dict[str, bytes]:
     """Each file's content by its path in the folder. `owner` is the Hub account that it is meant for."""
-    module, app = module_files(name), _app_file(name)
+    app = _app_file(name)
     requirements = _requirements(name)
     (gradio_version,) = re.findall(r"^gradio==(.+)$", requirements, re.MULTILINE)
     carried = {
-        f"{_CARRIED}/{file.relative_to(PACKAGE).as_posix()}": file
-        for file in package_files(app)
-        if file not in module
+        f"{_CARRIED}/{file.relative_to(PACKAGE).as_posix()}": file.read_text(encoding="utf-8")
+        for file in [*package_files(app), *package_files(adapter_file(name))]
     }
     texts = {
         **{f"{path.rpartition('/')[0]}/__init__.py": "" for path in carried},
         f"{_CARRIED}/__init__.py": '"""The parts of orchid-eval that the page needs."""\n',
-        f"{_CARRIED}/scoring/__init__.py": _SCORING_INIT,
+        **carried,
+        **flat_module(name),
         "app.py": app.read_text(encoding="utf-8").replace("from orchid_eval.", f"from {_CARRIED}."),
         "README.md": space_card(name, gradio_version, owner),
         "requirements.txt": requirements,
         "LICENSE": _license(),
     }
-    copies = {file.name: file for file in module} | carried
-    return {path: text.encode() for path, text in texts.items()} | {
-        path: file.read_bytes() for path, file in copies.items()
-    }
+    return {path: text.encode() for path, text in texts.items()}
 
 
 def write_export(name: str, files: Mapping[str, bytes], parent: Path, *, force: bool = False) -> Path:
@@ -61,7 +53,7 @@ def write_export(name: str, files: Mapping[str, bytes], parent: Path, *, force: 
             "Export to another folder, or pass --force to delete that folder and write it anew."
         )
     record = {"format": _RECORD_FORMAT, "sha256": {path: _digest(files[path]) for path in sorted(files)}}
-    with whole_folder(folder, [*module_files(name), _app_file(name)], replace=True) as temporary:
+    with whole_folder(folder, [adapter_file(name), _app_file(name)], replace=True) as temporary:
         for path, content in {**files, _RECORD: json.dumps(record, indent=1).encode()}.items():
             (temporary / path).parent.mkdir(parents=True, exist_ok=True)
             (temporary / path).write_bytes(content)

@@ -1,4 +1,4 @@
-"""Which files of the package a Space's app imports, found without running it."""
+"""Which files of the package an adapter or a Space's app imports, found without running it."""
 
 import ast
 from collections.abc import Iterator
@@ -13,13 +13,16 @@ _ROOT = "orchid_eval"
 def package_files(script: Path) -> list[Path]:
     """All that `script` imports, even indirectly or inside a function, but for the `__init__` files."""
     found: set[Path] = set()
-    waiting = set(_imported(script, ""))
+    waiting = set(_imported(script, _ROOT))
     while waiting:
         file = waiting.pop()
         found.add(file)
-        package = ".".join([_ROOT, *file.parent.relative_to(PACKAGE).parts])
-        waiting |= set(_imported(file, package)) - found
+        waiting |= set(_imported(file, package_of(file))) - found
     return sorted(found)
+
+
+def package_of(file: Path) -> str:
+    return ".".join([_ROOT, *file.parent.relative_to(PACKAGE).parts])
 
 
 def _imported(file: Path, package: str) -> Iterator[Path]:

@@ -15,9 +15,9 @@ def load(name: str, **options: Any) -> Any:
 
 @cache
 def module_class(name: str) -> type:
-    # Run as a member of scoring/, the adapter finds its siblings there.
-    run_name = f"orchid_eval.scoring.{name}"
-    namespace: dict[str, Any] = {"__name__": run_name, "__package__": "orchid_eval.scoring"}
+    # Run as a member of the package, the adapter finds scoring/ beside it.
+    run_name = f"orchid_eval.{name}"
+    namespace: dict[str, Any] = {"__name__": run_name, "__package__": "orchid_eval"}
     adapter = adapter_file(name)
     exec(compile(adapter.read_bytes(), adapter, "exec"), namespace)
     (found,) = (

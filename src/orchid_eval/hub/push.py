@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from ..scoring.errors import InputError, shown
+from ..scoring.core.errors import InputError, shown
 from ..scoring.version import VERSION
 
 

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from ..scoring.registry import MODULE_NAMES
-from .assets import module_files
+from .assets import SCORING, adapter_file
 
 
 def register(*, undo: bool = False) -> list[str]:
@@ -32,14 +32,12 @@ def _register(name: str) -> None:
     import evaluate
 
     with tempfile.TemporaryDirectory() as scratch:
-        files = module_files(name)
-        for file in files:
-            shutil.copyfile(file, Path(scratch, file.name))
+        shutil.copytree(SCORING, Path(scratch, "scoring.py"), ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copyfile(adapter_file(name), Path(scratch, f"{name}.py"))
         # evaluate names the cache entry after this file, and copies each sibling that it imports.
         stub = Path(scratch, f"{_cache_folder(name).name}.py")
-        lines = [f"from .{name} import {name.title().replace('_', '')}"]
-        lines += [f"from .{file.stem} import __name__ as _" for file in files if file.stem != name]
-        stub.write_text("\n".join([*lines, ""]), encoding="utf-8")
+        imports = f"from .{name} import {name.title().replace('_', '')}\nfrom .scoring import version\n"
+        stub.write_text(imports, encoding="utf-8")
         current = Path(inspect.getfile(type(evaluate.load(str(stub))))).parent
     # evaluate runs the newest copy by modification time, which after a downgrade is the wrong one.
     for copy in _cache_folder(name).iterdir():

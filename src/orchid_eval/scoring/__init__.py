@@ -1,1 +1,1 @@
-"""Internal: all the mathematics. Flat, so that each file can be copied beside an evaluate module."""
+"""Internal: all the mathematics. It imports nothing else of the package, so that evaluate can copy it."""

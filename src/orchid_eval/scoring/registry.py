@@ -4,20 +4,20 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .errors import unknown_name
+from .core.errors import unknown_name
 
 if TYPE_CHECKING:
-    from .metric import Metric
+    from .core.metric import Metric
 
-# Name: (file beside this one, class). Imported on first use.
+# Name: (module below this folder, class). Imported on first use.
 METRICS = {
-    "orchid_stance_f1": ("stance", "Stance"),
-    "chinese_rouge": ("rouge_chinese", "ChineseRouge"),
-    "french_rouge": ("rouge_french", "FrenchRouge"),
-    "multilingual_bertscore": ("bertscore", "BertScore"),
-    "abstractiveness": ("novelty", "Abstractiveness"),
-    "bws_score": ("bws", "BestWorst"),
-    "likert_score": ("likert", "Likert"),
+    "orchid_stance_f1": ("stance.metric", "Stance"),
+    "chinese_rouge": ("rouge.chinese", "ChineseRouge"),
+    "french_rouge": ("rouge.french", "FrenchRouge"),
+    "multilingual_bertscore": ("bertscore.metric", "BertScore"),
+    "abstractiveness": ("abstractiveness.metric", "Abstractiveness"),
+    "bws_score": ("bws.metric", "BestWorst"),
+    "likert_score": ("likert.metric", "Likert"),
 }
 ALIASES = {"orchid_stance": "orchid_stance_f1"}
 MODULE_NAMES = [*METRICS, *ALIASES]

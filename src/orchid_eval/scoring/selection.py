@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .errors import InputError, shown, unknown_name
+from .core.errors import InputError, shown, unknown_name
+from .core.row_metric import RowMetric
 from .registry import canonical_name, metric_class
-from .row_metric import RowMetric
 
 MetricNames = str | Sequence[str] | Mapping[str, Mapping[str, Any]]
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from ..files.cells import cell_text, name_key, parse_number
-from ..files.judgments_exports import turk_forms, turk_rejections
-from ..files.judgments_headers import CODE_COLUMN
+from ..files.judgments.exports import turk_forms, turk_rejections
+from ..files.judgments.headers import CODE_COLUMN
 from ..files.table import Table
-from ..scoring.errors import InputError, shown, warn
-from .desk import rater_name
-from .sheets import RATER_COLUMN, summary_columns
+from ..scoring.core.errors import InputError, shown, warn
+from .planning.sheets import RATER_COLUMN, summary_columns
+from .serving.assignments import rater_name
 from .study import TIE, Judgment, Question, Study
 from .verdicts import to_verdict
 from .wording import wording

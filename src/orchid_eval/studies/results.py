@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..files.formats.reader import read_table
 from ..files.opening import check_distinct
-from ..files.tables import read_table
-from ..scoring.errors import InputError, shown, warn
+from ..scoring.core.errors import InputError, shown, warn
 from .filled_sheets import read_sheet, sheet_headers
-from .store import Answers, is_study_file, read_study
+from .storage.store import Answers, is_study_file, read_study
 from .study import Judgment, Study
 
 _TOO_MANY_TO_AGREE = 20

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..scoring.errors import InputError, shown
+from ..scoring.core.errors import InputError, shown
 from .study import LETTERS, TIE, Aspect, Study, Verdict
 
 

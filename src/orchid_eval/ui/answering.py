@@ -11,9 +11,9 @@ from typing import Any
 
 from markupsafe import Markup
 
-from ..analysis.page import code, fragment, joined, note, section
 from ..files.messages import listed
-from ..scoring.errors import InputError, MissingExtraError, collected_warnings, unknown_name
+from ..reports.page import code, fragment, joined, note, section
+from ..scoring.core.errors import InputError, MissingExtraError, collected_warnings, unknown_name
 from .form import Answer, AnyField, Choice, Form, Page, Switch, Text, Upload
 from .limits import INPUT_FILES, INPUT_SIZE
 from .views import download_links, notice

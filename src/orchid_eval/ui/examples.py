@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from ..files.roles import review_first_line
-from ..files.systems import Examples, Reading, read_systems
-from ..scoring.errors import InputError
+from ..files.predictions.roles import review_first_line
+from ..files.predictions.systems import Examples, Reading, read_systems
+from ..scoring.core.errors import InputError
 from .form import Form, Switch, Text, Upload, names_in
 from .limits import INPUT_ROWS
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from ..scoring.limits import Limit
+from ..scoring.core.limits import Limit
 
 # The visitor's value for each field's key. It has the pasted or the uploaded fields, never both.
 Form = Mapping[str, Any]

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from ..analysis.page import fragment, note
-from ..studies.server import LOOPBACK, import_gradio, serve
+from ..reports.page import fragment, note
+from ..server import LOOPBACK, import_gradio, serve
 from .answering import respond, worked_example
 from .form import AnyField, Choice, Page, Switch, Text, Upload
 from .limits import INPUT_SIZE, stated_limits, tighten_library_limits

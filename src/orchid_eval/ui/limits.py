@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 
 from ..files.limits import TABLE_CELLS, UNPACKED_TABLE
-from ..scoring.limits import TEXT_LENGTH, Limit
+from ..scoring.core.limits import TEXT_LENGTH, Limit
 
 # As Gradio counts it, in its own message about a file that is too large.
 _MEGABYTE = 2**20

@@ -6,12 +6,12 @@ from typing import Any, Generic, TypeVar
 
 from markupsafe import Markup
 
+from ..files.formats.row_writers import delimited_text
 from ..files.messages import counted, listed
-from ..files.row_files import delimited_text
-from ..files.systems import Examples
-from ..scoring.bootstrap import FEW_GROUPS
-from ..scoring.errors import InputError
-from ..scoring.row_metric import RowMetric, Scores
+from ..files.predictions.systems import Examples
+from ..scoring.core.errors import InputError
+from ..scoring.core.row_metric import RowMetric, Scores
+from ..scoring.stats.bootstrap import FEW_GROUPS
 from .form import Answer
 from .snippets import as_json, metric_code
 from .views import EXAMPLES_SHOWN, Tile, tiles

@@ -4,25 +4,16 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from ..analysis.page import fragment, joined
-from . import (
-    page_bertscore,
-    page_bws,
-    page_compare,
-    page_likert,
-    page_novelty,
-    page_rouge_chinese,
-    page_rouge_french,
-    page_stance,
-)
+from ..reports.page import fragment, joined
 from .layout import banner, blocks, draw, html_box
+from .pages import abstractiveness, bertscore, bws, chinese_rouge, compare, french_rouge, likert, stance
 
 if TYPE_CHECKING:
     import gradio
 
 _MODULES = (
-    *(page_stance, page_rouge_chinese, page_rouge_french, page_bertscore, page_novelty),
-    *(page_bws, page_likert, page_compare),
+    *(stance, chinese_rouge, french_rouge, bertscore, abstractiveness),
+    *(bws, likert, compare),
 )
 PAGES = {module.PAGE.name: module.PAGE for module in _MODULES}
 

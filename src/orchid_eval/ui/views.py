@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 from markupsafe import Markup
 
-from ..analysis.page import folded, joined, note
-from ..scoring.metric import Result
+from ..reports.page import folded, joined, note
+from ..scoring.core.metric import Result
 
 EXAMPLES_SHOWN = 5
 _MOST_TILES, _MOST_TOKENS = 8, 400

@@ -1,1 +1,0 @@
-../../src/orchid_eval/scoring/text_slips.py

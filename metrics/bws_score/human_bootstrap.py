@@ -1,1 +1,0 @@
-../../src/orchid_eval/scoring/human_bootstrap.py

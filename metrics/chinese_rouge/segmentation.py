@@ -1,1 +1,0 @@
-../../src/orchid_eval/scoring/segmentation.py

@@ -1,1 +1,0 @@
-../../src/orchid_eval/scoring/bootstrap.py

@@ -1,1 +1,0 @@
-../../src/orchid_eval/scoring/bertscore_tokens.py

@@ -1,1 +1,0 @@
-../../src/orchid_eval/scoring/stance_labels.py

@@ -1,0 +1,112 @@
+"""Score each system once with each metric. Everything else in a comparison is made from those rows."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from ...scoring.core.columns import Columns
+from ...scoring.core.errors import InputError, collected_warnings, shown, warn
+from ...scoring.core.row_metric import RowMetric, Rows, Scores
+from ...scoring.selection import MetricNames, options_by_metric, row_metric_class
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One metric's checked inputs and rows of statistics, by system."""
+
+    metric: RowMetric
+    columns: dict[str, Columns]
+    rows: dict[str, Rows]
+    # The keys that another metric of the comparison has too.
+    clashes: frozenset[str]
+    warnings: Sequence[str]
+
+    @property
+    def has_references(self) -> bool:
+        """Without them, as for abstractiveness, a higher score is not a better one."""
+        return "references" in self.metric.inputs
+
+    def key(self, own_key: str) -> str:
+        """A clashing key takes the metric's name in front, as in `evaluate.combine`."""
+        return f"{self.metric.name}_{own_key}" if own_key in self.clashes else own_key
+
+    def keyed(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        return {self.key(own_key): value for own_key, value in values.items()}
+
+    @cached_property
+    def scales(self) -> dict[str, int]:
+        """What tables multiply each score by."""
+        own_keys = _own_keys(self.metric, next(iter(self.rows.values())))
+        return self.keyed({key: 1 if key in self.metric.unscaled_keys else 100 for key in own_keys})
+
+    def example_scores(self, system: str, rows: slice = slice(None)) -> Scores:
+        return self.keyed(self.metric.example_scores(self.rows[system][rows]))
+
+
+def configure_metrics(names: MetricNames, shared: Mapping[str, Any]) -> list[RowMetric]:
+    metrics = [
+        row_metric_class(name).configure(own) for name, own in options_by_metric(names, shared).items()
+    ]
+    if not all(metric.use_aggregator for metric in metrics):
+        raise InputError(
+            "A comparison always aggregates. For each example's scores, drop use_aggregator and use "
+            "--per-example FILE, or per_example() of the result."
+        )
+    return metrics
+
+
+def check_systems(metric: RowMetric, systems: Mapping[str, Any], inputs: Columns) -> dict[str, Columns]:
+    """Each system's checked columns. `inputs` are those that all systems share."""
+    checked = {}
+    for system, predictions in systems.items():
+        with _naming_errors(system):
+            checked[system] = metric.check_examples({**inputs, "predictions": predictions})
+    return checked
+
+
+def score_systems(metrics: Sequence[RowMetric], columns: Sequence[dict[str, Columns]]) -> list[Scored]:
+    """`columns` holds the result of `check_systems` for each metric."""
+    rows, warnings = zip(*map(_rows_and_warnings, metrics, columns), strict=True)
+    uses = Counter(
+        key
+        for metric, by_system in zip(metrics, rows, strict=True)
+        for key in _own_keys(metric, next(iter(by_system.values())))
+    )
+    clashes = frozenset(key for key, count in uses.items() if count > 1)
+    return list(map(Scored, metrics, columns, rows, repeat(clashes), warnings))
+
+
+def _own_keys(metric: RowMetric, rows: Rows) -> list[str]:
+    return list(metric.reported_scores(rows[:1].astype(np.float64), 1))
+
+
+def _rows_and_warnings(metric: RowMetric, columns: dict[str, Columns]) -> tuple[dict[str, Rows], list[str]]:
+    """A warning is issued once, with the names of the systems that it is about."""
+    rows = {}
+    systems_by_warning: dict[str, list[str]] = {}
+    for system, own_columns in columns.items():
+        with collected_warnings() as messages, _naming_errors(system):
+            rows[system] = metric.rows(own_columns)
+        for message in messages:
+            systems_by_warning.setdefault(message, []).append(system)
+    warnings = [
+        f"{', '.join(map(shown, dict.fromkeys(systems)))}: {message}"
+        for message, systems in systems_by_warning.items()
+    ]
+    for warning in warnings:
+        warn(warning)
+    return rows, warnings
+
+
+@contextmanager
+def _naming_errors(system: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Scoring {shown(system)}: {error}") from None

@@ -1,0 +1,63 @@
+"""Pearson, Spearman and Kendall's tau-b under many weightings at once.
+
+A resample is a weighting: how often each point was drawn. Comparing every two points once then turns all
+the resamples into matrix products.
+"""
+
+import numpy as np
+
+from ...scoring.core.judgment_columns import quotient
+from ...scoring.stats.bootstrap import Floats
+
+COEFFICIENTS = ("pearson", "spearman", "kendall")
+_PAIRS_AT_ONCE = 1 << 20
+# Two means of the same ratings can differ in their last bits, and must still tie.
+_TIE = 1e-12
+
+
+def coefficients(first: Floats, second: Floats, weights: Floats) -> Floats:
+    """(3, sets, weightings) from two (sets, points) arrays and (sets, weightings, points) weights.
+
+    NaN where a side does not vary. A missing point has weight 0 and any finite value.
+    """
+    step = max(1, _PAIRS_AT_ONCE // first.shape[1] ** 2)
+    chunks = (slice(start, start + step) for start in range(0, len(first), step))
+    return np.concatenate([_chunk(first[sets], second[sets], weights[sets]) for sets in chunks], axis=1)
+
+
+def _chunk(first: Floats, second: Floats, weights: Floats) -> Floats:
+    # For each point: both centred ranks, then concordant less discordant pairs, then both untied pairs.
+    sums = np.empty((5, *weights.shape))
+    step = max(1, _PAIRS_AT_ONCE // first.size)
+    for start in range(0, first.shape[1], step):
+        points = slice(start, start + step)
+        left, right = _signs(first, points), _signs(second, points)
+        for index, pairs in enumerate((left, right, left * right, np.abs(left), np.abs(right))):
+            sums[index, ..., points] = weights @ pairs
+    concordant, untied_left, untied_right = _weighted(weights, sums[2:])
+    kendall = quotient(concordant, np.sqrt(untied_left * untied_right))
+    found = [_pearson(first[:, None], second[:, None], weights), _cosine(sums[0], sums[1], weights), kendall]
+    return np.where(np.isnan(kendall), np.nan, np.clip(found, -1, 1))
+
+
+def _signs(values: Floats, points: slice) -> Floats:
+    differences = values[:, None, points] - values[:, :, None]
+    is_untied = np.abs(differences) > _TIE * np.abs(values[:, :, None])
+    return np.asarray(np.sign(differences) * is_untied)
+
+
+def _pearson(first: Floats, second: Floats, weights: Floats) -> Floats:
+    total = weights.sum(axis=-1)
+    left, right = (side - quotient(_weighted(weights, side), total)[..., None] for side in (first, second))
+    return _cosine(left, right, weights)
+
+
+def _cosine(left: Floats, right: Floats, weights: Floats) -> Floats:
+    """Pearson's coefficient of two sides that are already centred."""
+    spreads = _weighted(weights, left, left) * _weighted(weights, right, right)
+    return np.asarray(quotient(_weighted(weights, left, right), np.sqrt(spreads)))
+
+
+def _weighted(weights: Floats, *factors: Floats) -> Floats:
+    """The sum of products over the last axis, without the arrays in between."""
+    return np.asarray(np.einsum(",".join(["...p"] * (1 + len(factors))) + "->...", weights, *factors))

@@ -1,0 +1,157 @@
+"""How well automatic scores agree with human ones, across systems and across summaries."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...scoring.core.errors import InputError, warn
+from ...scoring.core.judgment_columns import number, quotient
+from ...scoring.core.limits import Limit
+from ...scoring.core.metric import Result
+from ...scoring.stats.bootstrap import FEWEST_GROUPS, Floats, group_caution, percentile_interval
+from ...scoring.stats.ratio_intervals import times_drawn
+from ...scoring.version import VERSION
+from .coefficients import COEFFICIENTS, coefficients
+
+LEVELS = ("system", "summary", "pooled")
+RESAMPLED = ("both", "documents", "systems")
+# Every two points are compared.
+POINTS = Limit("ORCHID_EVAL_MAX_POOLED_SUMMARIES", 10_000, "summaries")
+SYSTEMS = Limit("ORCHID_EVAL_MAX_CORRELATED_SYSTEMS", 500, "systems")
+_WEIGHTS_AT_ONCE = 1 << 20
+
+
+class Paired(NamedTuple):
+    """Scores as (documents, systems) grids, with NaN for a summary that has none."""
+
+    systems: Sequence[str]
+    # By aspect.
+    human: Mapping[str, Floats]
+    # By name. A grid of one row holds a score for each whole system.
+    automatic: Mapping[str, Floats]
+    by_summary: bool = True
+
+
+@dataclass(frozen=True)
+class Correlation:
+    # Empty for those that the data allow.
+    levels: Sequence[str] = ()
+    resampled: str | None = None
+    resamples: int = 1000
+    seed: int = 0
+
+    def result(self, paired: Paired, human_signature: str) -> Result:
+        documents, systems = next(iter(paired.human.values())).shape
+        levels = self._levels(paired)
+        resampled = self._resampled(documents if paired.by_summary else 0, systems)
+        sizes = {"documents": documents, "systems": systems}
+        # The first weighting is the data as they are.
+        document_weights, system_weights = weights = [
+            np.ones((1 + self.resamples * bool(resampled), size)) for size in sizes.values()
+        ]
+        for stream, (name, size) in enumerate(sizes.items()):
+            if name in resampled:
+                weights[stream][1:] = list(times_drawn(size, self.resamples, [self.seed, stream]))
+        units = min((sizes[name] for name in resampled), default=0)
+        records = []
+        for level in levels:
+            for aspect, human in paired.human.items():
+                for metric, automatic in paired.automatic.items():
+                    found, count = _LEVELS[level](human, automatic, document_weights, system_weights)
+                    record = {"level": level, "aspect": aspect, "metric": metric, "n": count}
+                    records.append(record | _estimates(found, units))
+        settings = f"resampled:{'+'.join(resampled) or 'none'}|resamples:{self.resamples}|seed:{self.seed}"
+        return {
+            "format": 1,
+            "systems": list(paired.systems),
+            "documents": documents if paired.by_summary else None,
+            "resampled": resampled,
+            "correlations": records,
+            "signature": f"correlate|human:{human_signature}|{settings}|version:{VERSION}",
+        }
+
+    def _levels(self, paired: Paired) -> list[str]:
+        usual = ["system", "summary"] if len(paired.systems) > 2 else ["pooled"]
+        levels = list(dict.fromkeys(self.levels)) or (usual if paired.by_summary else ["system"])
+        if not paired.by_summary and levels != ["system"]:
+            raise InputError("Only the system level is possible without a document column on both sides.")
+        if len(paired.systems) < 2 and levels != ["pooled"]:
+            raise InputError("One system cannot be ranked. Score more, or use --level pooled with documents.")
+        if len(paired.systems) < FEWEST_GROUPS and "system" in levels:
+            warn(f"A system-level correlation over {len(paired.systems)} systems says little about others.")
+        return levels
+
+    def _resampled(self, documents: int, systems: int) -> list[str]:
+        if not self.resamples:
+            return []
+        sizes = {"documents": documents, "systems": systems}
+        if self.resampled is None:
+            names = ["documents"] * bool(documents) + ["systems"] * (
+                systems >= FEWEST_GROUPS or not documents
+            )
+        else:
+            names = list(sizes) if self.resampled == "both" else [self.resampled]
+        for name in names:
+            if caution := group_caution(sizes[name], name):
+                warn(caution)
+        return names if all(sizes[name] >= FEWEST_GROUPS for name in names) else []
+
+
+def _estimates(found: Floats, units: int) -> dict[str, Any]:
+    """From (3, weightings) coefficients. A resample in which a side does not vary is left out."""
+    record: dict[str, Any] = dict(zip(COEFFICIENTS, map(number, found[:, 0]), strict=True))
+    draws = found[:, 1:][:, ~np.isnan(found[0, 1:])]
+    is_known = draws.size and record["pearson"] is not None
+    intervals = {
+        name: percentile_interval(row, units)
+        for name, row in zip(COEFFICIENTS, draws, strict=True)
+        if is_known
+    }
+    return record | {"intervals": intervals}
+
+
+def _shared(human: Floats, automatic: Floats) -> tuple[Floats, Floats, Floats]:
+    """Both grids with 0 where either has no score, and a grid of 1 where both have."""
+    known = ~np.isnan(human + automatic)
+    return np.where(known, human, 0), np.where(known, automatic, 0), known.astype(np.float64)
+
+
+def _system_level(human: Floats, automatic: Floats, documents: Floats, systems: Floats) -> tuple[Floats, int]:
+    """Between the systems' means, over the summaries that have both scores."""
+    human, automatic, known = _shared(human, automatic)
+    counts = documents @ known
+    first, second = (np.nan_to_num(quotient(documents @ grid, counts)) for grid in (human, automatic))
+    found = coefficients(first, second, (systems * (counts > 0))[:, None])
+    return found[..., 0], int(np.count_nonzero(counts[0]))
+
+
+def _summary_level(
+    human: Floats, automatic: Floats, documents: Floats, systems: Floats
+) -> tuple[Floats, int]:
+    """The mean over documents of the correlation across systems, for those in which both sides vary."""
+    human, automatic, known = _shared(human, automatic)
+    # Unless systems are resampled, one weighting serves all.
+    systems = systems[:1] if (systems == 1).all() else systems
+    step = max(1, _WEIGHTS_AT_ONCE // systems.size)
+    totals, counts = np.zeros((2, len(COEFFICIENTS), len(documents)))
+    for start in range(0, len(human), step):
+        rows = slice(start, start + step)
+        found = coefficients(human[rows], automatic[rows], known[rows, None] * systems)
+        totals += np.sum(np.nan_to_num(found) * documents.T[rows], axis=1)
+        counts += np.sum(~np.isnan(found) * documents.T[rows], axis=1)
+    return quotient(totals, counts), int(counts[0, 0])
+
+
+def _pooled(human: Floats, automatic: Floats, documents: Floats, systems: Floats) -> tuple[Floats, int]:
+    """Across all summaries at once."""
+    document, system = cells = np.nonzero(~np.isnan(human + automatic))
+    POINTS.check(len(document), "The pooled level")
+    if not len(document):
+        return np.full((len(COEFFICIENTS), 1), np.nan), 0
+    weights = documents[:, document] * systems[:, system]
+    return coefficients(human[cells][None], automatic[cells][None], weights[None])[:, 0], len(document)
+
+
+_LEVELS = {"system": _system_level, "summary": _summary_level, "pooled": _pooled}

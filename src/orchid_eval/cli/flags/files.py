@@ -1,0 +1,92 @@
+"""The flags that say how to read prediction and reference files."""
+
+import argparse
+from collections.abc import Collection, Sequence
+
+from ...files.opening import FilePath
+from ...files.predictions.systems import Examples, Given, Reading, read_systems
+
+
+def add_file_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "reading files",
+        "A file is .txt (one example a line), CSV, TSV, JSON, JSON Lines, xlsx, Parquet, or - for standard "
+        "input. Columns with usual names (prediction, output; reference, label; id) are found unaided.",
+    )
+    group.add_argument(
+        "-r",
+        "--references",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="the references, unless the prediction files hold them; repeat it for several an example",
+    )
+    group.add_argument("-s", "--sources", metavar="FILE", help="the source texts, such as the articles")
+    for side, several in (("prediction", "systems"), ("reference", "references")):
+        group.add_argument(
+            f"--{side}-column",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help=f"the column of {side}s; repeat it if a file holds several {several}, or if files differ",
+        )
+    group.add_argument("--source-column", metavar="NAME", help="the column of source texts")
+    pairing = group.add_mutually_exclusive_group()
+    pairing.add_argument("--id-column", metavar="NAME", help="the column by which rows are joined")
+    pairing.add_argument("--ignore-ids", action="store_true", help="pair rows by position, even with ids")
+    add_table_arguments(group)
+
+
+class _OneSheet(argparse.Action):
+    """argparse would keep the last, and so drop a sheet's rows in silence."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        given: argparse.Namespace,
+        name: object,
+        _flag: str | None = None,
+    ) -> None:
+        if given.sheet not in (None, name):
+            parser.error("--sheet takes one sheet. To read several, save each as a file of its own.")
+        given.sheet = name
+
+
+def add_table_arguments(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument(
+        "--encoding",
+        metavar="NAME",
+        help="the encoding of files that are not UTF-8, such as gb18030 or windows-1252 (default: a guess)",
+    )
+    parser.add_argument(
+        "--sheet", action=_OneSheet, metavar="NAME", help="the sheet to read in each workbook"
+    )
+
+
+def read_examples(
+    arguments: argparse.Namespace,
+    predictions: Sequence[FilePath],
+    *,
+    labels: bool = False,
+    needs: Collection[str] = ("references",),
+    given: Given | None = None,
+) -> Examples:
+    """`read_systems`, with the flags of `add_file_arguments`."""
+    reading = Reading(
+        prediction_columns=arguments.prediction_column,
+        reference_columns=arguments.reference_column,
+        source_column=arguments.source_column,
+        id_column=arguments.id_column,
+        ignore_ids=arguments.ignore_ids,
+        encoding=arguments.encoding,
+        sheet=arguments.sheet,
+    )
+    return read_systems(
+        predictions,
+        arguments.references,
+        sources=arguments.sources,
+        reading=reading,
+        labels=labels,
+        needs=needs,
+        given=given,
+    )

@@ -1,0 +1,179 @@
+"""What `human bws`, `human likert` and `correlate` share: reading judgments, options and output."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from ...files.judgments.reader import Judgments, Kind, Layout, read_judgments, selected_judgments
+from ...files.judgments.sheet import parse_condition
+from ...files.writing import check_report, write_text
+from ...reports.human.output import Output
+from ...reports.page import page
+from ...reports.table_formats import LAYOUTS, escape
+from ...scoring.bws.metric import BestWorst
+from ...scoring.core.errors import InputError, collected_warnings, warn
+from ...scoring.core.metric import Result
+from ...scoring.likert.metric import Likert
+from ...studies.results import read_results
+from ...studies.storage.store import is_study_file
+from ..score.metrics import add_option
+from .files import add_table_arguments
+
+_METRICS: dict[Kind, type[BestWorst] | type[Likert]] = {"bws": BestWorst, "likert": Likert}
+_LABELS = ("system", "aspect", "document", "rater")
+
+
+def add_judgment_arguments(parser: argparse.ArgumentParser, *kinds: Kind) -> None:
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="tables of judgments, or a study file and its filled sheets"
+    )
+    group = parser.add_argument_group(
+        "reading judgments",
+        "A table is CSV, TSV, xlsx, JSON, JSON Lines, Parquet, or - for standard input; exports of "
+        "Mechanical Turk and Label Studio are read as they are. Columns with usual names are found unaided.",
+    )
+    add = group.add_argument
+    add("--where", action="append", default=[], metavar="COLUMN=V1,V2", help="keep matching rows; repeatable")
+    for label in _LABELS if "likert" in kinds else _LABELS[1:]:
+        add(f"--{label}-column", metavar="NAME", help=f"the column that names the {label}")
+    if "likert" in kinds:
+        add_columns_argument(group, "rating", "the column of ratings, or several in a wide table")
+        add("--columns-are", choices=("aspects", "systems", "raters"), help="what those several stand for")
+    if "bws" in kinds:
+        add_columns_argument(group, "item", "the columns that name the items, in the order shown")
+        add_columns_argument(group, "best", "the column of best choices, or one for each aspect")
+        add_columns_argument(group, "worst", "the same for worst choices; pairs need none")
+        add("--answers", choices=("names", "positions"), help="whether a choice is a name, or A, 1, left...")
+        add(
+            "--skip-unanswered", action="store_true", help="leave out blank answers, which otherwise are ties"
+        )
+    add_table_arguments(group)
+
+    add = parser.add_argument_group("scoring").add_argument
+    example = "scale=[1,7]" if "likert" in kinds else "on_invalid=drop"
+    add("-o", "--option", action="append", default=[], metavar="KEY=VALUE", help=f"a metric's, as {example}")
+    if "bws" in kinds:
+        add("--on-invalid", choices=("error", "abstain", "drop"), help="the same as -o on_invalid=...")
+    add("--resamples", type=int, metavar="N", help="default: 1000; 0 gives no intervals")
+    add("--seed", type=int, metavar="N", help="of the resampling (default: 0)")
+
+    group = parser.add_argument_group("output")
+    printed = group.add_mutually_exclusive_group()
+    printed.add_argument("--json", action="store_true", help="print every figure as JSON")
+    printed.add_argument("--format", choices=LAYOUTS, default="table", help="how tables are printed")
+    group.add_argument("--report", metavar="HTML", help="also write a self-contained page with charts")
+
+
+def add_columns_argument(group: "argparse._ActionsContainer", name: str, meaning: str) -> None:
+    group.add_argument(
+        f"--{name}-columns",
+        f"--{name}-column",
+        action="extend",
+        type=_names,
+        default=[],
+        metavar="A,B",
+        help=meaning,
+    )
+
+
+def score_judgments(arguments: argparse.Namespace, kind: Kind, show: Callable[[Result], Output]) -> None:
+    check_report(arguments.report, arguments.files)
+    with kept_warnings() as cautions:
+        judgments = judgments_from(arguments, kind)
+        with judgments.naming_lines():
+            result = metric_from(arguments, judgments).compute(judgments.columns)
+    write_output(arguments, result, show, cautions, arguments.files)
+
+
+def layout_from(arguments: argparse.Namespace) -> Layout:
+    given = vars(arguments)
+    return Layout(
+        labels={f"{label}s": name for label in _LABELS if (name := given.get(f"{label}_column"))},
+        where=list(map(parse_condition, arguments.where)),
+        ratings=tuple(given.get("rating_columns", ())),
+        columns_are=given.get("columns_are"),
+        items=tuple(given.get("item_columns", ())),
+        best=tuple(given.get("best_columns", ())),
+        worst=tuple(given.get("worst_columns", ())),
+        answers=given.get("answers"),
+        skip_unanswered=given.get("skip_unanswered", False),
+        encoding=arguments.encoding,
+        sheet=arguments.sheet,
+    )
+
+
+def judgments_from(arguments: argparse.Namespace, kind: Kind | None) -> Judgments:
+    layout = layout_from(arguments)
+    study = next(filter(is_study_file, arguments.files), None)
+    if study is None:
+        judgments = read_judgments(arguments.files, kind, layout)
+        describe(judgments.descriptions)
+        return judgments
+    if layout != Layout(where=layout.where, encoding=layout.encoding, sheet=layout.sheet):
+        raise InputError(
+            f"{study} is a study, which knows its columns. Leave out the flags that describe them."
+        )
+    answers = read_results(arguments.files, layout.encoding, layout.sheet)
+    if kind not in (None, answers.kind):
+        raise InputError(
+            f"{study} is a {answers.kind} study. Score it with `orchid-eval human {answers.kind}`."
+        )
+    return selected_judgments(study, answers.kind, answers.columns, answers.options, layout)
+
+
+def describe(descriptions: Sequence[str]) -> None:
+    for line in descriptions:
+        print(f"Read {escape(line)}", file=sys.stderr)
+
+
+def metric_from(arguments: argparse.Namespace, judgments: Judgments) -> BestWorst | Likert:
+    metric = _METRICS[judgments.kind]
+    options: dict[str, Any] = {}
+    flags = {flag: vars(arguments).get(flag) for flag in ("on_invalid", "resamples", "seed")}
+    for word in [
+        *arguments.option,
+        *(f"{flag}={value}" for flag, value in flags.items() if value is not None),
+    ]:
+        add_option(word, options, {metric.name: options})
+    if options.get("details", True) is not True:
+        raise InputError("This command always gives the details. For speed, use --resamples 0.")
+    return metric.configure(judgments.options | options | {"details": True})
+
+
+@contextmanager
+def kept_warnings() -> Iterator[list[str]]:
+    """Warnings are shown as usual, and kept for the report, whose readers never see the terminal."""
+    try:
+        with collected_warnings() as messages:
+            yield messages
+    finally:
+        for message in messages:
+            warn(message)
+
+
+def write_output(
+    arguments: argparse.Namespace,
+    result: Result,
+    show: Callable[[Result], Output],
+    cautions: Sequence[str],
+    inputs: Sequence[str],
+) -> None:
+    """The report comes first, as a closed pipe ends the command; the scores are printed even if it fails."""
+    output = show(result)
+    try:
+        if arguments.report is not None:
+            write_text(arguments.report, page(output.title, output.html(cautions)), inputs)
+            print(f"Wrote {arguments.report}", file=sys.stderr)
+    finally:
+        print(
+            json.dumps(result, ensure_ascii=False, indent=2)
+            if arguments.json
+            else output.text(arguments.format)
+        )
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]

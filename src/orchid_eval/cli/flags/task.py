@@ -1,0 +1,58 @@
+"""The flags that name a task and its data, for every command that takes them."""
+
+import argparse
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from ...scoring.core.errors import InputError
+from ...tasks.catalog import RECIPES, TASKS, Task, load_task
+
+_TASK_FLAGS = ("split", "data_dir", "split_file", "recipe")
+
+
+def add_source_arguments(parser: "argparse._ActionsContainer", *, split_file: bool = True) -> None:
+    parser.add_argument(
+        "--data-dir", type=Path, metavar="DIR", help="a local copy of the data, instead of a download"
+    )
+    if split_file:
+        parser.add_argument(
+            "--split-file",
+            type=Path,
+            metavar="JSON",
+            help="ORCHID's splits as {split: [debate_id]}, instead of ours",
+        )
+
+
+def add_task_arguments(
+    parser: argparse.ArgumentParser, *, required: bool = False, recipe: bool = True
+) -> None:
+    group = parser.add_argument_group("task")
+    group.add_argument("--task", required=required, help=f"one of {', '.join(TASKS)}")
+    group.add_argument("--split", help="train, validation (or dev), test (the default) or all")
+    add_source_arguments(group)
+    if recipe:
+        group.add_argument("--recipe", choices=RECIPES, help="'paper' scores as the task's paper did")
+
+
+def task_from(arguments: argparse.Namespace) -> Task | None:
+    """The task that the flags name; None without --task."""
+    if arguments.task is not None:
+        return required_task(arguments)
+    if given := _given(arguments):
+        flags = " and ".join(f"--{name.replace('_', '-')}" for name in given)
+        raise InputError(f"{flags} cannot be used without --task. Add one of: {', '.join(TASKS)}.")
+    return None
+
+
+def required_task(arguments: argparse.Namespace) -> Task:
+    return load_task(arguments.task, **_given(arguments))
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in dict.fromkeys(notes):
+        print(f"note: {note}", file=sys.stderr)
+
+
+def _given(arguments: argparse.Namespace) -> dict[str, str]:
+    return {name: value for name in _TASK_FLAGS if (value := getattr(arguments, name, None)) is not None}

@@ -1,0 +1,14 @@
+"""`orchid-eval human bws`: score best-worst judgments."""
+
+import argparse
+
+from ...reports.human.bws import bws_output
+from ..flags.judgments import add_judgment_arguments, score_judgments
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_judgment_arguments(parser, "bws")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    score_judgments(arguments, "bws", bws_output)

@@ -1,0 +1,14 @@
+"""`orchid-eval human likert`: score ratings."""
+
+import argparse
+
+from ...reports.human.likert import likert_output
+from ..flags.judgments import add_judgment_arguments, score_judgments
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_judgment_arguments(parser, "likert")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    score_judgments(arguments, "likert", likert_output)

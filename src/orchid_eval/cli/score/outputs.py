@@ -1,0 +1,112 @@
+"""The flags of `score` that choose what is printed and written."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from itertools import chain
+
+from ...analysis.comparison.examples import check_count, per_example, ranking
+from ...analysis.comparison.findings import Findings
+from ...files.formats.reader import check_replaceable
+from ...files.formats.row_writers import check_rows_output, write_rows
+from ...files.opening import STANDARD_STREAM, FilePath
+from ...files.writing import check_report, write_text
+from ...reports.comparison.compare import Comparison
+from ...reports.comparison.tables import as_text, differences_table
+from ...reports.table_formats import LAYOUTS
+from ...scoring.core.errors import InputError
+
+_REPORT_EXAMPLES = 10
+
+
+def add_output_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("output")
+    printed = group.add_mutually_exclusive_group()
+    printed.add_argument(
+        "--json", action="store_true", help="print JSON, with scores as compute() gives them"
+    )
+    printed.add_argument("--format", choices=LAYOUTS, default="table", help="how tables are printed")
+    group.add_argument("--report", metavar="HTML", help="also write a self-contained page with charts")
+    group.add_argument(
+        "--per-example",
+        metavar="FILE",
+        help="also write each example's scores, as .csv, .tsv, .jsonl, .json, .xlsx or .parquet",
+    )
+    group.add_argument(
+        "--differences",
+        type=int,
+        metavar="N",
+        help="list the N examples where each system and the first differ most",
+    )
+    group.add_argument("--rank-by", metavar="SCORE", help="the score that examples are ranked by, as rougeL")
+
+
+def check_outputs(arguments: argparse.Namespace, inputs: Sequence[FilePath | None], systems: int) -> None:
+    """Refuse before scoring what could not be written after it."""
+    if arguments.differences is not None:
+        check_count(arguments.differences)
+        if systems < 2:
+            raise InputError("--differences needs two or more systems. Name another file of predictions.")
+        if arguments.format == "csv":
+            raise InputError("CSV holds one table. With --differences, use --json or another --format.")
+    elif arguments.rank_by is not None and arguments.report is None:
+        raise InputError("--rank-by orders the examples of --differences and --report. Add one of them.")
+    paths = [path for path in (arguments.report, arguments.per_example) if path is not None]
+    if STANDARD_STREAM in paths:
+        raise InputError("The scores go to standard output. Name a file for --report and --per-example.")
+    if len(set(map(os.path.realpath, paths))) < len(paths):
+        raise InputError(f"--report and --per-example both name {paths[0]}. Give each its own file.")
+    check_report(arguments.report, inputs)
+    if arguments.per_example is not None:
+        check_rows_output(arguments.per_example, inputs)
+        if arguments.per_example.lower().endswith(".txt"):
+            raise InputError(
+                "A .txt file holds one column, and --per-example has several. Use .csv or .jsonl."
+            )
+        check_replaceable(arguments.per_example, ["system", "id"])
+
+
+def write_outputs(
+    arguments: argparse.Namespace, findings: Findings, inputs: Sequence[FilePath | None]
+) -> None:
+    """Files come first, as a closed pipe ends the command; the scores are printed even if a file fails."""
+    comparison = Comparison(findings)
+    try:
+        ranking(findings, arguments.rank_by)
+    except InputError:
+        # The keys are known only after scoring, which may have taken hours.
+        print(_printed(argparse.Namespace(**vars(arguments) | {"differences": None}), findings, comparison))
+        raise
+    printed = _printed(arguments, findings, comparison)
+    report = arguments.report and comparison.to_html(
+        arguments.rank_by, arguments.differences or _REPORT_EXAMPLES
+    )
+    try:
+        if report:
+            write_text(arguments.report, report, inputs)
+            print(f"Wrote {arguments.report}", file=sys.stderr)
+        if arguments.per_example is not None:
+            records = per_example(findings)
+            first = next(records)
+            rows = (list(record.values()) for record in chain([first], records))
+            write_rows(arguments.per_example, list(first), rows, inputs)
+            print(f"Wrote {arguments.per_example}", file=sys.stderr)
+    finally:
+        print(printed)
+
+
+def _printed(arguments: argparse.Namespace, findings: Findings, comparison: Comparison) -> str:
+    differences = {
+        system: comparison.largest_differences(system, arguments.rank_by, arguments.differences)
+        for system in findings.systems[1:]
+        if arguments.differences
+    }
+    if not arguments.json:
+        tables = [differences_table(findings, system, records) for system, records in differences.items()]
+        return as_text(findings, arguments.format, tables)
+    result = comparison.to_dict()
+    for system in result["systems"] if differences else ():
+        system["largest_differences"] = differences.get(system["name"], [])
+    return json.dumps(result, ensure_ascii=False, indent=2)

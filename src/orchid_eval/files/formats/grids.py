@@ -1,0 +1,107 @@
+"""Find the header in the rows of a CSV file or a sheet, and make a table of what lies under it."""
+
+from collections.abc import Sequence, Set
+from typing import Any
+
+from ...scoring.core.errors import InputError, warn
+from ..cells import cell_text, is_blank, name_key
+from ..limits import TABLE_CELLS
+from ..messages import counted, numbered
+from ..table import Table
+
+# The number of a line or row, and its cells.
+Row = tuple[int, Sequence[Any]]
+# How far down the header may be, in rows that are not empty.
+HEADER_SEARCH = 30
+
+
+def filled(cells: Sequence[Any]) -> int:
+    return sum(not is_blank(cell) for cell in cells)
+
+
+def known_headers(cells: Sequence[Any], expected: Set[str]) -> int:
+    """How many of the `expected` name keys are among the cells."""
+    # Every text file is searched for a header, and folding whole sentences would slow that.
+    longest = 2 * max(map(len, expected), default=0)
+    return len(expected & {name_key(c) for c in cells if isinstance(c, str) and len(c.strip()) <= longest})
+
+
+def header_position(rows: Sequence[Row], expected: Set[str]) -> int:
+    """The first row that names the most expected columns; without any, the first that is no title."""
+    top = [cells for _, cells in rows[:HEADER_SEARCH]]
+    counts = list(map(filled, top))
+    known = [known_headers(cells, expected) for cells in top]
+    best = max(range(len(top)), key=lambda row: (known[row], counts[row]))
+    # One known word directly under a row as wide as its own is a value that happens to read "summary".
+    stands_apart = best > 0 and rows[best][0] > rows[best - 1][0] + 1
+    is_widest = max(counts[:best], default=0) < max(counts[best], 2)
+    if known[best] > 1 or (known[best] and (stands_apart or is_widest)):
+        return best
+    wide = [row for row, count in enumerate(counts) if count > 1]
+    if 2 * len(wide) < len(top) or not wide:
+        return 0
+    # pandas leaves the header of its index blank, so ",text" is a header and no title.
+    above = top[wide[0] - 1] if wide[0] else ()
+    return wide[0] - (len(above) == 2 and is_blank(above[0]))
+
+
+def misshapen_lines(rows: Sequence[Row], expected: Set[str]) -> list[int]:
+    """Lines under the header, `rows[0]`, whose cells cannot be matched to columns with certainty."""
+    header, body = rows[0][1], rows[1:]
+    widths = {len(cells) for _, cells in body}
+    if widths <= {len(header)}:
+        return []
+    named = _named_width(header)
+    if len(widths) == 1 and min(widths) >= named and not any(filled(cells[named:]) for _, cells in body):
+        return []
+    # A row may stop early, as when nobody typed the last commas, once it is past every column in use.
+    in_use = [position for position, cell in enumerate(header, 1) if _key(cell) in expected]
+    least = min(max(*in_use, 2), named) if in_use else named
+    return [line for line, cells in body if not least <= len(cells) <= len(header)]
+
+
+def grid_table(name: str, rows: Sequence[Row], unit: str) -> Table:
+    """The table whose header is `rows[0]`. Short rows end in empty cells."""
+    header_line, header = rows[0]
+    body = _without_repeated_header(name, header, rows[1:], unit)
+    width = max(len(cells) for _, cells in rows)
+    TABLE_CELLS.check(width * len(body), name)
+    columns = []
+    for position in range(width):
+        title = cell_text(header[position]) if position < len(header) else ""
+        values = [cells[position] if position < len(cells) else "" for _, cells in body]
+        if title.strip() or not all(map(is_blank, values)):
+            columns.append((title, values))
+    return Table.of(name, columns, [line for line, _ in body], unit=unit, header_line=header_line)
+
+
+def misshapen_error(name: str, rows: Sequence[Row], lines: Sequence[int]) -> InputError:
+    header_line, header = rows[0]
+    first = next(cells for line, cells in rows if line == lines[0])
+    return InputError(
+        f"{name}, {numbered('line', lines)}: the cells do not match the header. Line {header_line} names "
+        f"{counted(len(header), 'column')}, and line {lines[0]} has {counted(len(first), 'cell')}. "
+        "Put double quotes around a text that holds the separator or a line break."
+    )
+
+
+def _key(cell: object) -> str | None:
+    return name_key(cell) if isinstance(cell, str) else None
+
+
+def _named_width(header: Sequence[Any]) -> int:
+    return max((position for position, cell in enumerate(header, 1) if not is_blank(cell)), default=1)
+
+
+def _without_repeated_header(
+    name: str, header: Sequence[Any], body: Sequence[Row], unit: str
+) -> Sequence[Row]:
+    """Appending to a file, or joining several, repeats the header."""
+    if len(header) < 2 or not all(isinstance(cell, str) for cell in header):
+        return body
+    repeats = [line for line, cells in body if cells[1:] == header[1:] and _key(cells[0]) == _key(header[0])]
+    if not repeats:
+        return body
+    warn(f"{name}, {numbered(unit, repeats)}: the header is repeated there, and was skipped.")
+    skipped = set(repeats)
+    return [row for row in body if row[0] not in skipped]

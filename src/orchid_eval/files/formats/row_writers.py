@@ -1,0 +1,176 @@
+"""Write rows in the format that a file's name asks for."""
+
+import csv
+import gc
+import io
+import json
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from ...scoring.core.columns import plain
+from ...scoring.core.errors import InputError, shown
+from ..cells import cell_text, guard_formula, is_missing
+from ..messages import numbered
+from ..opening import STANDARD_STREAM, FilePath
+from ..writing import Inputs, check_output, write_bytes
+
+Header = Sequence[str]
+Rows = Iterable[Sequence[Any]]
+
+LONGEST_SHEET_CELL, _MOST_SHEET_ROWS = 32_767, 1_048_576
+# In Latin letters; a Chinese character takes two.
+_WIDEST_COLUMN = 70
+# What XML cannot hold or would change, and an underscore that would read as such an escape.
+_NEEDS_SHEET_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def write_rows(
+    path: FilePath, header: Header, rows: Rows, inputs: Inputs = (), *, byte_order_mark: bool = False
+) -> None:
+    """Write a table; "-" is CSV on standard output. Excel needs `byte_order_mark` to see UTF-8 in CSV."""
+    suffix = _suffix(path)
+    content = _WRITERS[suffix](header, (list(map(plain, row)) for row in rows))
+    if isinstance(content, str):
+        marked = byte_order_mark and suffix in (".csv", ".tsv")
+        content = content.encode("utf-8-sig" if marked else "utf-8", "backslashreplace")
+    write_bytes(path, content, inputs)
+
+
+def check_rows_output(path: FilePath, inputs: Inputs = ()) -> None:
+    """Refuse now what `write_rows` would refuse after the work."""
+    check_output(path, inputs)
+    _suffix(path)
+
+
+def delimited_text(header: Header, rows: Rows, separator: str = ",") -> str:
+    grid = [list(map(_delimited_cell, row)) for row in [header, *rows]]
+    # A cell of tabs and line breaks can pass for rows of unquoted TSV, unless the header is quoted too.
+    has_tabs = separator == "\t" and any("\t" in str(cell) for row in grid for cell in row)
+    quoting: Any = csv.QUOTE_NONNUMERIC if has_tabs else csv.QUOTE_MINIMAL
+    # The csv module quotes a lone carriage return only if its own line ending has one.
+    lines = _Lines()
+    csv.writer(lines, delimiter=separator, quoting=quoting, lineterminator="\r\n").writerows(grid)
+    return "".join(lines)
+
+
+def json_line(record: Mapping[str, Any]) -> str:
+    text = json.dumps(record, ensure_ascii=False, default=str)
+    # JSON allows these raw, but `splitlines` would cut a record at them.
+    return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+class _Lines(list[str]):
+    def write(self, row: str) -> None:
+        self.append(row.removesuffix("\r\n") + "\n")
+
+
+def _suffix(path: FilePath) -> str:
+    suffix = ".csv" if os.fspath(path) == STANDARD_STREAM else PurePath(path).suffix.lower()
+    if suffix not in _WRITERS:
+        raise InputError(f"Cannot tell which format {path} should have. End it in {', '.join(_WRITERS)}.")
+    return suffix
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not is_missing(value)
+
+
+def _delimited_cell(value: object) -> object:
+    return value if _is_number(value) else guard_formula(cell_text(value))
+
+
+def _records(header: Header, rows: Rows) -> Iterable[str]:
+    for row in rows:
+        record = {name: None if is_missing(value) else value for name, value in zip(header, row, strict=True)}
+        yield json_line(record)
+
+
+def _lines(header: Header, rows: Rows) -> str:
+    if len(header) != 1:
+        raise InputError("A .txt file holds one column, and these rows have several. Use .csv or .jsonl.")
+    texts = [cell_text(value) for (value,) in rows]
+    if broken := [row for row, text in enumerate(texts, 1) if "\n" in text or "\r" in text]:
+        raise InputError(f"A .txt file cannot hold the line breaks in {numbered('row', broken)}. Use .jsonl.")
+    return "".join(f"{text}\n" for text in texts)
+
+
+def _workbook(header: Header, rows: Rows) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.styles import Alignment
+
+    book, wrapped = Workbook(), Alignment(wrap_text=True, vertical="top")
+    widths: dict[str, int] = {}
+    for number, row in enumerate([header, *rows], 1):
+        if number > _MOST_SHEET_ROWS:
+            raise InputError(f"A sheet holds {_MOST_SHEET_ROWS:,} rows at most. Use .csv or .jsonl.")
+        for column, value in enumerate(row, 1):
+            # A sheet keeps 15 digits, so a longer id is stored as text.
+            if _is_number(value) and abs(value) < 1e15:
+                book.active.cell(number, column, value)
+            elif text := _sheet_text(value, number):
+                # openpyxl takes "=1+1" for a formula and "#N/A" for an error.
+                cell = book.active.cell(number, column, text)
+                cell.data_type = "s"
+                widths[cell.column_letter] = max(len(text), widths.get(cell.column_letter, 0))
+                if len(text) > _WIDEST_COLUMN // 2:
+                    cell.alignment = wrapped
+    for letter, width in widths.items():
+        book.active.column_dimensions[letter].width = min(max(width + 2, 10), _WIDEST_COLUMN)
+    book.active.freeze_panes = "A2"
+    content = io.BytesIO()
+    try:
+        book.save(content)
+    except OSError as error:
+        _close_quietly(error)
+        error.filename = tempfile.gettempdir()
+        raise
+    return content.getvalue()
+
+
+def _close_quietly(error: OSError) -> None:
+    """openpyxl leaves its temporary file open on a full disk, and closing it prints a second failure."""
+    hook, sys.unraisablehook = sys.unraisablehook, lambda _failure: None
+    error.__traceback__ = error.__context__ = None
+    gc.collect()
+    sys.unraisablehook = hook
+
+
+def _sheet_text(value: object, row: int) -> str:
+    text = _NEEDS_SHEET_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", cell_text(value))
+    if len(text) > LONGEST_SHEET_CELL:
+        raise InputError(
+            f"Row {row} has a text of {len(text):,} characters, {shown(text, 30)}, and an xlsx cell holds "
+            f"{LONGEST_SHEET_CELL:,} at most. Use .csv or .jsonl."
+        )
+    return text.encode("utf-8", "backslashreplace").decode("utf-8")
+
+
+def _parquet(header: Header, rows: Rows) -> bytes:
+    import pyarrow.parquet
+
+    arrays = []
+    for values in list(zip(*rows, strict=True)) or [()] * len(header):
+        try:
+            arrays.append(pyarrow.array(values))
+        except (pyarrow.ArrowException, OverflowError):
+            # A column has one type, so one that mixes them is written as text.
+            arrays.append(pyarrow.array(map(cell_text, values)))
+    content = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table(arrays, names=list(header)), content)
+    return content.getvalue()
+
+
+_WRITERS: dict[str, Callable[[Header, Rows], str | bytes]] = {
+    ".csv": delimited_text,
+    ".tsv": lambda header, rows: delimited_text(header, rows, "\t"),
+    ".jsonl": lambda header, rows: "".join(f"{record}\n" for record in _records(header, rows)),
+    ".json": lambda header, rows: "[\n" + ",\n".join(_records(header, rows)) + "\n]\n",
+    ".xlsx": _workbook,
+    ".parquet": _parquet,
+    ".txt": _lines,
+}

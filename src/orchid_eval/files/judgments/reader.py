@@ -1,0 +1,117 @@
+"""Read files of human judgments into the inputs of bws_score or likert_score."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any, Literal
+
+from ...scoring.core.columns import Columns, join_batches, row_count, take_rows
+from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.judgment_columns import RowError
+from ..messages import listed
+from ..opening import FilePath, check_distinct
+from ..table import Table
+from .choices import extract_choices, item_columns
+from .ratings import extract_ratings
+from .sheet import Layout, Sheet, label_key, matching_rows
+
+__all__ = ["Judgments", "Kind", "Layout", "read_judgments", "selected_judgments"]
+
+Kind = Literal["bws", "likert"]
+# More names than this are ids, in which case can matter.
+_MOST_NAMES = 200
+_SINGULAR = {"items": "the tuple", "ratings": "the rating"}
+
+
+@dataclass(frozen=True)
+class Judgments:
+    kind: Kind
+    columns: Columns
+    # Where a row of `columns` came from, such as "batch.csv, line 5".
+    place: Callable[[int], str]
+    # The metric's options that the files fix.
+    options: dict[str, Any] = field(default_factory=dict)
+    # For each file, a line that says which columns were taken for what.
+    descriptions: Sequence[str] = ()
+    answer_columns: Sequence[str] = ()
+
+    @contextmanager
+    def naming_lines(self) -> Iterator[None]:
+        """Turns a metric's "best[17]" into the file and the line."""
+        try:
+            yield
+        except RowError as error:
+            subject = _SINGULAR.get(error.column, f"the {error.column.removesuffix('s')}")
+            raise InputError(f"{self.place(error.row)}: {subject} {error.problem}") from None
+
+
+def read_judgments(
+    paths: Sequence[FilePath], kind: Kind | None = None, layout: Layout | None = None
+) -> Judgments:
+    """Without `kind`, it is "bws" if the first file has columns of items."""
+    check_distinct(paths)
+    sheets = [sheet for path in paths if len((sheet := Sheet(path, layout or Layout())).table)]
+    if not sheets:
+        raise _nothing_left(paths)
+    kind = kind or ("bws" if item_columns(sheets[0]) and not sheets[0].layout.ratings else "likert")
+    extracts = list(map(extract_choices if kind == "bws" else extract_ratings, sheets))
+    columns = join_batches([extract.columns for extract in extracts])
+    if not row_count(columns):
+        raise _nothing_left(paths)
+    _unify_spellings(columns)
+    if kind == "likert" and len(sheets) > 1 and "systems" not in columns:
+        warn("No file has a system column, so all their ratings count for one system. See --system-column.")
+
+    def place(row: int) -> str:
+        part = 0
+        while row >= len(extracts[part].rows):
+            row, part = row - len(extracts[part].rows), part + 1
+        _, rows, headers = extracts[part]
+        return sheets[part].table.place(rows[row]) + (f", column {shown(headers[row])}" if headers else "")
+
+    answers = [
+        header
+        for sheet in sheets
+        for role in ("ratings", "best", "worst")
+        for header in sheet.roles.get(role, ())
+    ]
+    return Judgments(kind, columns, place, {}, [sheet.description() for sheet in sheets], answers)
+
+
+def selected_judgments(
+    name: str, kind: Kind, columns: Columns, options: dict[str, Any], layout: Layout
+) -> Judgments:
+    """Judgments that are already a metric's inputs, as a study's are, under `layout.where`."""
+    labels = {key.removesuffix("s"): column for key, column in columns.items() if key != "items"}
+    rows = matching_rows(Table(name, labels, range(row_count(columns))), layout.where)
+    if not rows:
+        raise _nothing_left([name])
+    return Judgments(kind, take_rows(columns, rows), lambda row: f"{name}, answer {rows[row] + 1}", options)
+
+
+def _nothing_left(paths: Sequence[FilePath]) -> InputError:
+    return InputError(
+        f"There is no judgment to score in {listed(paths)}: none is answered, or all are left out."
+    )
+
+
+def _unify_spellings(columns: Columns) -> None:
+    """Fluency and fluency are one aspect, under its most frequent spelling."""
+    for name in ("systems", "aspects", "raters", "items"):
+        column = columns.get(name, ())
+        counts = Counter(filter(None, chain.from_iterable(column) if name == "items" else column))
+        usual: dict[str, str] = {}
+        respelt = {text: usual.setdefault(label_key(text), text) for text, _ in counts.most_common()}
+        changes = [f"{shown(text)} as {shown(other)}" for text, other in respelt.items() if text != other]
+        if not changes or len(usual) > _MOST_NAMES:
+            continue
+        if name == "items" and any(len(set(map(respelt.get, items))) < len(set(items)) for items in column):
+            # Two spellings that were shown side by side are two items.
+            continue
+        warn(f"Some {name} differ only in case or form. Read {listed(changes, 5)}.")
+        if name == "items":
+            columns[name] = [[respelt[item] for item in items] for items in column]
+        for other in ("best", "worst") if name == "items" else (name,):
+            columns[other] = [respelt.get(text, text) for text in columns[other]]

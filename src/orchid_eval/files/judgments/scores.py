@@ -1,0 +1,98 @@
+"""Read the automatic scores that `correlate` sets beside human judgments."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from math import nan
+from pathlib import Path
+from typing import NamedTuple
+
+from ...scoring.core.errors import InputError, shown
+from ..cells import name_key, parse_number
+from ..opening import FilePath
+from .ratings import is_number
+from .sheet import Layout, Sheet, is_unanswered, label_key
+
+# `score --per-example` writes these beside its scores, and they may hold numbers.
+_NOT_SCORES = ("prediction", "reference")
+_BREAKDOWN = "by_"
+_STATISTIC = re.compile(r"(.+?)_(?:low|high|p|p_holm|difference(?:_low|_high)?)")
+
+
+class AutomaticScores(NamedTuple):
+    # The row of each (document, system). Without a column for one of them, it is "".
+    rows: dict[tuple[str, str], int]
+    # NaN where a row has no such score.
+    columns: dict[str, list[float]]
+    by_summary: bool
+    descriptions: list[str]
+    # What was scored, by (document, system), where a file says.
+    texts: dict[tuple[str, str], str]
+
+
+def read_scores(
+    paths: Sequence[FilePath], names: Sequence[str], layout: Layout, judged: Sequence[str] = ()
+) -> AutomaticScores:
+    """Files may add systems or metrics. `names` picks columns; otherwise all numeric ones but `judged`."""
+    rows: dict[tuple[str, str], int] = {}
+    cells: dict[str, dict[int, float]] = {}
+    sheets = [_sheet(path, layout, names) for path in paths]
+    spellings: dict[str, str] = {}
+    texts: dict[tuple[str, str], str] = {}
+    kinds = set()
+    for path, sheet in zip(paths, sheets, strict=True):
+        labels = sheet.labels("systems", "documents")
+        kinds.add("documents" in labels)
+        size = len(sheet.table)
+        systems = labels.get("systems", [Path(path).stem if len(paths) > 1 else ""] * size)
+        spelling = {name: spellings.setdefault(label_key(name), name) for name in dict.fromkeys(systems)}
+        keys = list(
+            zip(labels.get("documents", [""] * size), map(spelling.__getitem__, systems), strict=True)
+        )
+        if scored := sheet.find("prediction"):
+            texts |= zip(keys, sheet.texts(scored), strict=True)
+        headers = sheet.roles["scores"] = _score_columns(sheet, names, judged)
+        for header in headers:
+            known = cells.setdefault(
+                next((one for one in cells if name_key(one) == name_key(header)), header), {}
+            )
+            for row, (key, text) in enumerate(zip(keys, sheet.texts(header), strict=True)):
+                index, place = (
+                    rows.setdefault(key, len(rows)),
+                    f"{sheet.table.place(row)}, column {shown(header)}",
+                )
+                value = None if is_unanswered(text) else parse_number(text, place)
+                # A table with a row for each rating repeats its summary's score.
+                if value is not None and known.setdefault(index, value) != value:
+                    raise InputError(
+                        f"{place}: a second, different score for system {shown(key[1])} and document "
+                        f"{shown(key[0], 30)}. Give each summary one row, under the headers system and id."
+                    )
+    if len(kinds) > 1:
+        raise InputError("Some files of scores have a document column and some do not. Correlate them apart.")
+    if absent := [name for name in names if not any(sheet.find(name) for sheet in sheets)]:
+        sheets[0].named(absent, "--score-columns")
+    columns = {name: [known.get(index, nan) for index in range(len(rows))] for name, known in cells.items()}
+    return AutomaticScores(rows, columns, kinds.pop(), [sheet.description() for sheet in sheets], texts)
+
+
+def _sheet(path: FilePath, layout: Layout, names: Sequence[str]) -> Sheet:
+    """The columns named for the judgments apply here too, where the file has them."""
+    sheet = Sheet(path, replace(layout, where=(), ratings=names))
+    sheet.layout = Layout(labels={key: name for key, name in layout.labels.items() if sheet.find(name)})
+    return sheet
+
+
+def _score_columns(sheet: Sheet, names: Sequence[str], judged: Sequence[str]) -> list[str]:
+    if names:
+        return list(dict.fromkeys(filter(None, map(sheet.find, names))))
+    sheet.answer_columns = []
+    headers = [
+        header
+        for header in sheet.candidates(lambda _row, text: is_number(text))
+        if header not in judged and name_key(header) not in _NOT_SCORES and not header.startswith(_BREAKDOWN)
+    ]
+    if not headers:
+        raise sheet.cannot_tell("which columns hold automatic scores", "--score-columns")
+    # `score --format csv` gives each score its interval and its tests.
+    return [one for one in headers if not ((found := _STATISTIC.fullmatch(one)) and found[1] in headers)]

@@ -1,0 +1,1 @@
+"""From tables to systems' predictions and their references."""

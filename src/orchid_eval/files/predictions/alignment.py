@@ -1,0 +1,205 @@
+"""Put the rows of several tables in one order, by id where there are ids and by position otherwise."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from ...scoring.core.errors import InputError, shown, warn
+from ..cells import cell_text, is_blank, name_key
+from ..messages import counted, listed, numbered
+from ..table import ONLY_COLUMN, Table
+from .roles import ID_NAMES, PANDAS_INDEX_NAMES, looks_like_ids
+
+_BY_POSITION = "name another column with --id-column, or pair rows by position with --ignore-ids"
+
+
+def align(tables: Sequence[Table], id_columns: Sequence[str | None]) -> tuple[list[Table], list[str] | None]:
+    """The tables in the order of the first that has ids, and those ids."""
+    keyed = {
+        position: _ids(table, header, alone=len(tables) == 1)
+        for position, (table, header) in enumerate(zip(tables, id_columns, strict=True))
+        if header is not None
+    }
+    aligned = list(tables)
+    first = min(keyed, default=None)
+    if first is not None:
+        for position in list(keyed)[1:]:
+            aligned[position] = _joined(tables[position], keyed[position], tables[first], keyed[first])
+    aligned = _same_length(aligned)
+    if first is None:
+        _review_row_numbers(aligned)
+        return aligned, None
+    if without := [table.name for position, table in enumerate(tables) if position not in keyed]:
+        _review_order(tables[first].name, list(keyed.values()), without, leads=first == 0)
+    return aligned, keyed[first]
+
+
+def id_columns(tables: Sequence[Table], named: str | None) -> list[str | None]:
+    """Each table's id column. One such as doc_id counts if it tells rows apart in two tables or more."""
+    names = (named, *ID_NAMES) if named else ID_NAMES
+    found = [table.find(*names) for table in tables]
+    if named or len(tables) == 1:
+        return found
+    distinct = [
+        {name_key(h): h for h, values in table.columns.items() if _could_be_ids(h, values)}
+        for table in tables
+    ]
+    shared = Counter(key for headers in distinct for key in headers)
+    if shared and (best := shared.most_common(1)[0])[1] > max(1, sum(map(bool, found))):
+        return [headers.get(best[0], header) for headers, header in zip(distinct, found, strict=True)]
+    return found
+
+
+def _could_be_ids(header: str, values: list[object]) -> bool:
+    return looks_like_ids(header) and len(set(map(cell_text, values))) == len(values)
+
+
+def _ids(table: Table, header: str, alone: bool) -> list[str]:
+    ids = [_id(value) for value in table.columns[header]]
+    counts = Counter(ids)
+    if "" in counts:
+        rows = [row for row, key in enumerate(ids) if not key]
+        fault = f"{table.places(rows)}: the id ({shown(header)}) is missing."
+    elif len(counts) < len(ids):
+        repeated = [key for key, count in counts.items() if count > 1]
+        rows = [row for row, key in enumerate(ids) if key == repeated[0]]
+        fault = (
+            f"{table.name} repeats {counted(len(repeated), 'id')} in {shown(header)}: {_some(repeated)}; "
+            f"{shown(repeated[0])} is on {numbered(table.unit, [table.lines[row] for row in rows])}."
+        )
+    else:
+        return ids
+    if not alone:
+        raise InputError(f"{fault} Give each row an id of its own, {_BY_POSITION}.")
+    warn(f"{fault} Every row was scored.")
+    return ids
+
+
+def _id(value: object) -> str:
+    """7, 7.0 and " 7" are one id; "007" is another."""
+    text = cell_text(value).strip()
+    return text[:-2] if text.endswith((".0", ",0")) and text[:-2].isdecimal() else text
+
+
+def _some(ids: Sequence[str]) -> str:
+    return listed([shown(key, 40) for key in ids[:10]] + list(ids[10:]), 10)
+
+
+def _joined(table: Table, ids: list[str], anchor: Table, anchor_ids: list[str]) -> Table:
+    if ids == anchor_ids:
+        return table
+    row_of, wanted = {key: row for row, key in enumerate(ids)}, set(anchor_ids)
+    faults = []
+    if missing := [key for key in anchor_ids if key not in row_of]:
+        faults.append(f"{counted(len(missing), 'id')} missing from {table.name}: {_some(missing)}")
+    if extra := [key for key in ids if key not in wanted]:
+        faults.append(f"{counted(len(extra), 'id')} missing from {anchor.name}: {_some(extra)}")
+    if faults:
+        raise InputError(
+            f"The ids of {table.name} ({counted(len(table), 'row')}) and {anchor.name} "
+            f"({counted(len(anchor), 'row')}) differ. {'; '.join(faults)}. "
+            f"Give both the same examples, {_BY_POSITION}."
+        )
+    return table.take([row_of[key] for key in anchor_ids])
+
+
+def _review_order(name: str, ids: list[list[str]], without: list[str], leads: bool) -> None:
+    """References without ids have an order of their own, which a shuffled file does not follow."""
+    if not leads and (_is_shuffled(ids[0]) or any(other != ids[0] for other in ids)):
+        warn(
+            f"There are no ids in {listed(without)}, so rows were paired by position with {name}, whose "
+            "ids may not be in the same order. Add an id column, or pass --ignore-ids if the order is right."
+        )
+
+
+def _review_row_numbers(tables: list[Table]) -> None:
+    """pandas' index may or may not have been reset since a shuffle, so it is no ground for a join."""
+    indexes = {table: index for table in tables if (index := _pandas_index(table))}
+    for (one, (header, ours)), (other, (_, theirs)) in pairwise(indexes.items()):
+        if ours != theirs and set(ours) == set(theirs):
+            warn(
+                f"{one.name} and {other.name} number their rows in different orders, and were paired by "
+                f'position. To join them by those numbers, pass --id-column "{header}".'
+            )
+    without = [table.name for table in tables if table not in indexes]
+    for table, (_, numbers) in indexes.items():
+        if without and _is_shuffled(numbers):
+            warn(
+                f"The row numbers of {table.name} are out of order, and its rows were paired by position "
+                f"with {listed(without)}. If it alone was shuffled or sorted, save it after sort_index()."
+            )
+
+
+def _pandas_index(table: Table) -> tuple[str, list[str]] | None:
+    header = next((name for name in PANDAS_INDEX_NAMES if name in table.columns), None)
+    return None if header is None else (header, list(map(cell_text, table.columns[header])))
+
+
+def _is_shuffled(keys: list[str]) -> bool:
+    numbers = [(len(key), key) for key in keys if key.isdecimal()]
+    return len(numbers) == len(keys) and numbers != sorted(numbers)
+
+
+def _same_length(tables: list[Table]) -> list[Table]:
+    """Blank lines at the end of a text file are examples only if another file has something there."""
+    lengths = [_filled_length(table) for table in tables]
+    count = max(lengths)
+    fitted = [_fitted(table, count) for table in tables]
+    for table in fitted:
+        if len(table) != count:
+            raise _length_error(table, tables[lengths.index(count)], count)
+    if not count:
+        raise InputError(f"There are no examples in {tables[0].name}: every line is blank.")
+    return fitted
+
+
+def _filled_length(table: Table) -> int:
+    count = len(table)
+    if not table.has_header and table.unit == "line" and len(table.columns) == 1:
+        lines = table.columns[ONLY_COLUMN]
+        while count and isinstance(lines[count - 1], str) and is_blank(lines[count - 1]):
+            count -= 1
+    return count
+
+
+def _fitted(table: Table, count: int) -> Table:
+    if len(table) > count > 0:
+        warn(f"{table.name} ends in {counted(len(table) - count, 'blank line')} that no example matches.")
+        return table.take(range(count))
+    if len(table) < count and len(table.columns) == 1 and table.header_line is not None:
+        return _with_empty_rows(table, table.header_line, count)
+    return table
+
+
+def _with_empty_rows(table: Table, header_line: int, count: int) -> Table:
+    """In a single column an empty text is an empty row. It is one if the file then has the right length."""
+    first = header_line + table.has_header
+    [(header, values)] = table.columns.items()
+    spans_lines = table.unit == "line" and any("\n" in value for value in values)
+    if spans_lines or table.lines[-1] - first + 1 != count:
+        return table
+    by_line, lines = dict(zip(table.lines, values, strict=True)), range(first, first + count)
+    empty = [line for line in lines if line not in by_line]
+    warn(f"{table.name}, {numbered(table.unit, empty)}: empty, and read as empty texts to keep the order.")
+    return replace(table, columns={header: [by_line.get(line, "") for line in lines]}, lines=lines)
+
+
+def _length_error(short: Table, long: Table, count: int) -> InputError:
+    def size(table: Table, rows: int) -> str:
+        is_lines = table.unit == "line" and not table.has_header
+        header = f" under its header ({table.unit} {table.header_line})" if table.header_line else ""
+        noun = ("line" if is_lines else "row") + "s" * (rows != 1)
+        return f"{table.name} has {rows} {noun}{header if table.has_header else ''}"
+
+    hint = (
+        f" If a text in {long.name} holds a line break, save it as JSON Lines or CSV."
+        if not long.has_header and long.unit == "line" and not short.header_line
+        else ""
+    )
+    if short.has_header and short.header_line and len(short) == count - 1:
+        hint = f" If that header is an example, add a header above it in {short.name}."
+    return InputError(
+        f"{size(short, len(short))}, but {size(long, count)}. Give each file one for every example, in "
+        f"the same order; an empty prediction is a blank line.{hint}"
+    )

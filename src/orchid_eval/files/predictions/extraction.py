@@ -1,0 +1,132 @@
+"""Take the references, sources and predictions out of aligned tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.stance.labels import label_key
+from ..cells import cell_text
+from ..messages import listed
+from ..table import Table
+from .roles import LABEL_REFERENCE, PREDICTION, SOURCE, TEXT_REFERENCE, candidates, choose, content_columns
+from .values import label_references, labels, text_references, texts
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """What the user said about the files. A file that lacks a named column falls back on the usual names."""
+
+    prediction_columns: Sequence[str] = ()
+    reference_columns: Sequence[str] = ()
+    source_column: str | None = None
+    id_column: str | None = None
+    ignore_ids: bool = False
+    encoding: str | None = None
+    sheet: str | None = None
+
+    def named(self) -> dict[str, str]:
+        """Each column that was named, with its flag."""
+        flags = {
+            PREDICTION.flag: self.prediction_columns,
+            TEXT_REFERENCE.flag: self.reference_columns,
+            SOURCE.flag: [self.source_column],
+            "--id-column": [self.id_column],
+        }
+        return {name: flag for flag, names in flags.items() for name in names if name is not None}
+
+
+class Sides:
+    """Gives out columns, and remembers which, so that a file with both sides is not scored against itself."""
+
+    def __init__(self, reading: Reading, labels: bool, predicted: Sequence[Table]) -> None:
+        self._reading, self._labels, self._predicted = reading, labels, list(dict.fromkeys(predicted))
+        self._reference = LABEL_REFERENCE if labels else TEXT_REFERENCE
+        self._given_out: dict[Table, list[str]] = {}
+
+    def references(self, tables: Sequence[Table]) -> list[Any]:
+        named = self._reading.reference_columns
+        found = [(t, h) for t in tables for h in choose(t, self._reference, named, self._taken(t))]
+        return label_references(found) if self._labels else text_references(found)
+
+    def own_references(self) -> list[Any]:
+        """The references that prediction files carry, on which they must agree."""
+        holders = [table for table in self._predicted if self._own(table)]
+        if not holders:
+            columns = [shown(header, 30) for header in self._predicted[0].columns]
+            raise InputError(
+                f"There are no references in {listed([table.name for table in self._predicted])}. "
+                "Give their file with -r"
+                + (
+                    f", or name their column with --reference-column: {listed(columns)}."
+                    if columns[1:]
+                    else "."
+                )
+            )
+        gold, *others = (self.references([table]) for table in holders)
+        for table, other in zip(holders[1:], others, strict=True):
+            if rows := _differing(other, gold):
+                raise InputError(
+                    f"{table.places(rows)}: the references differ from those of {holders[0].name}. Check "
+                    "that both list the same examples in the same order, then choose the references with -r."
+                )
+        self._given_out |= {table: self._own(table) for table in holders}
+        return gold
+
+    def review_order(self, tables: Sequence[Table], gold: list[Any]) -> None:
+        """A file that carries references too shows by them whether its rows are in the right order."""
+        for table in dict.fromkeys(tables):
+            if (own := self._own(table)) and table.find(*self._reading.prediction_columns, *PREDICTION.names):
+                values = labels(table, own[0]) if self._labels else table.columns[own[0]]
+                known = set(map(_comparable, gold))
+                if moved := [row for row in _differing(values, gold) if _comparable(values[row]) in known]:
+                    warn(
+                        f"{table.places(moved)}: {shown(own[0])} holds the reference of another example. "
+                        "Check that the rows are in the order of the references."
+                    )
+
+    def sources(self, table: Table) -> list[str]:
+        named = [self._reading.source_column] if self._reading.source_column else []
+        return texts(table, choose(table, SOURCE, named, self._taken(table))[0])
+
+    def own_sources(self, tables: Sequence[Table]) -> list[str]:
+        names = [self._reading.source_column] if self._reading.source_column else SOURCE.names
+        for table in tables:
+            if len(table.columns) > 1 and table.has_header and (header := table.find(*names)):
+                documents = self.sources(table)
+                self._given_out.setdefault(table, []).append(header)
+                return documents
+        raise InputError(
+            "The source texts are missing. Give their file with -s, or their column with --source-column."
+        )
+
+    def predictions(self, table: Table) -> dict[str, list[Any]]:
+        headers = choose(table, PREDICTION, self._reading.prediction_columns, self._taken(table))
+        return {header: (labels if self._labels else texts)(table, header) for header in headers}
+
+    def _own(self, table: Table) -> list[str]:
+        if len(table.columns) < 2:
+            return []
+        named = table.find_all(self._reading.reference_columns)
+        return named or candidates(table, self._reference, self._taken(table))[0]
+
+    def _taken(self, table: Table) -> list[str]:
+        """A column that the user named keeps its role, whatever else its name suggests."""
+        if table not in self._given_out and len(content_columns(table)) == 1:
+            return []
+        named = [
+            name
+            for name, flag in self._reading.named().items()
+            if flag != PREDICTION.flag or table in self._predicted
+        ]
+        return [*table.find_all(named), *self._given_out.get(table, ())]
+
+
+def _comparable(reference: object) -> object:
+    """Scripts save references as their tokenizer decoded them, with other spaces and case."""
+    return label_key("".join(cell_text(reference).split()))
+
+
+def _differing(ours: list[Any], theirs: list[Any]) -> list[int]:
+    pairs = enumerate(zip(ours, theirs, strict=True))
+    return [row for row, (one, other) in pairs if one != other and _comparable(one) != _comparable(other)]

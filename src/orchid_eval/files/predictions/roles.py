@@ -1,0 +1,159 @@
+"""Find which column of a table holds the predictions, the references or the sources."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.stance.labels import UNREADABLE, LabelReader
+from ..cells import cell_text, name_key
+from ..messages import listed
+from ..table import ONLY_COLUMN, Table, unnamed_column
+
+
+@dataclass(frozen=True)
+class Role:
+    noun: str
+    # Likeliest first. Case, accents, spaces and underscores do not count.
+    names: tuple[str, ...]
+
+    @property
+    def flag(self) -> str:
+        return f"--{self.noun}-column"
+
+
+def _names(words: str) -> tuple[str, ...]:
+    return tuple(f"{word}{plural}" for word in words.split() for plural in ("", "s"))
+
+
+_GOLD = _names(
+    "reference ref gold gold_label true_label y_true ground_truth gold_summary reference_summary "
+    "参考 参考摘要"
+)
+PREDICTION = Role(
+    "prediction",
+    _names(
+        "prediction pred predict predicted predicted_label pred_label y_pred predicted_summary "
+        "generated_summary output hypothesis hypotheses hyp generated_text generated generation "
+        "summary_text model_output candidate response 预测 预测结果"
+    ),
+)
+# In a stance file, "target" is usually the topic; in a summary file, "label" may be a category.
+TEXT_REFERENCE = Role("reference", (*_GOLD, *_names("summary summaries target label tgt résumé 摘要")))
+LABEL_REFERENCE = Role("reference", (*_GOLD, *_names("label stance target 标签 立场")))
+SOURCE = Role("source", _names("source document article src text input prompt utterance 原文"))
+ID_NAMES = ("id", "example_id", "sample_id", "uid", "guid", "idx", "index", "编号")
+USUAL_NAMES = (*PREDICTION.names, *TEXT_REFERENCE.names, *LABEL_REFERENCE.names, *SOURCE.names, *ID_NAMES)
+
+_USUAL_KEYS = frozenset(map(name_key, USUAL_NAMES))
+# Not what is scored, so long as the file has another column.
+_BESIDE_THE_POINT = frozenset(
+    map(name_key, (*_GOLD, *SOURCE.names, *_names("score confidence probability instruction topic")))
+)
+_EITHER_SIDE = _names("text label stance summary")
+_ID_LIKE = re.compile(r"(?:^|[\W_])(?i:id)$|[a-z]I[dD]$")
+# What pandas' index is called in a CSV file, in one that was read and saved again, and in Parquet.
+PANDAS_INDEX_NAMES = (unnamed_column(1), "Unnamed: 0", "__index_level_0__")
+_INDEX_KEYS = frozenset(map(name_key, (*ID_NAMES, *PANDAS_INDEX_NAMES[1:])))
+_HEADER_LIKE = re.compile(r"[A-Za-z_][\w.-]{0,39}|0")
+
+
+def looks_like_ids(header: str) -> bool:
+    return bool(_ID_LIKE.search(header))
+
+
+def review_first_line(place: str, line: str) -> None:
+    if name_key(line) in _USUAL_KEYS:
+        warn(f"{place}: {shown(line)} looks like a header, but is read as an example. Delete a header.")
+
+
+def with_first_example(table: Table, named: Collection[str]) -> Table:
+    """The table, with its header put back as an example if it is a single column that has none."""
+    if len(table.columns) != 1:
+        return table
+    [(header, values)] = table.columns.items()
+    if not table.has_header and table.unit == "line":
+        review_first_line(table.place(0), cell_text(values[0]))
+    if table.header_line is None:
+        return table
+    if name_key(header) in _USUAL_KEYS or table.find(*named) or header == unnamed_column(1):
+        return table
+    is_label = LabelReader().read([header])[0] != UNREADABLE
+    if _HEADER_LIKE.fullmatch(header) and not is_label and header not in map(cell_text, values):
+        return table
+    warn(
+        f"{table.name} seems to have no header, so {shown(header, 30)} was read as its first example. "
+        "If that is the header, name it with --prediction-column or --reference-column."
+    )
+    lines = [table.header_line, *table.lines]
+    return replace(table, columns={ONLY_COLUMN: [header, *values]}, lines=lines, has_header=False)
+
+
+def choose(table: Table, role: Role, named: Sequence[str], taken: Collection[str] = ()) -> list[str]:
+    """The headers that play the role. `taken` are those that already have another."""
+    if not table.has_header:
+        return [ONLY_COLUMN]
+    if found := table.find_all(named):
+        return found
+    found, rivals = candidates(table, role, taken)
+    if rivals:
+        others = listed([shown(header) for header in rivals])
+        warn(
+            f"{table.name}: the {role.noun}s were read from {shown(found[0])}, not {others}. {_settle(role)}"
+        )
+    return found or [_guess(table, role, taken)]
+
+
+def candidates(table: Table, role: Role, taken: Collection[str]) -> tuple[list[str], list[str]]:
+    """The columns with the role's likeliest name, and those with its other names."""
+    found = [header for header in table.find_all(role.names) if header not in taken]
+    if role is TEXT_REFERENCE and (numbered := _numbered(table, found[:1], taken)):
+        return numbered, found[1:]
+    return found[:1], found[1:]
+
+
+def content_columns(table: Table) -> list[str]:
+    """The headers, but for those of ids and row numbers."""
+    return [header for header, values in table.columns.items() if not _is_index(header, values)]
+
+
+def _guess(table: Table, role: Role, taken: Collection[str]) -> str:
+    content = content_columns(table)
+    likely = [h for h in content if h not in taken and name_key(h) not in _BESIDE_THE_POINT]
+    if not likely and len(content) == 1 and not taken:
+        likely = content
+    if len(likely) != 1:
+        raise InputError(
+            f"Cannot tell which column of {table.name} holds the {role.noun}s. Name it with {role.flag}. "
+            f"The columns are: {listed([shown(header, 30) for header in table.columns])}."
+            + (" If that row is an example, add a header above it." if _may_lack_header(table) else "")
+        )
+    [header] = likely
+    if len(content) > 1 or name_key(header) not in _EITHER_SIDE:
+        warn(f"{table.name}: guessed that the column {shown(header)} holds the {role.noun}s. {_settle(role)}")
+    return header
+
+
+def _may_lack_header(table: Table) -> bool:
+    return table.header_line is not None and _USUAL_KEYS.isdisjoint(map(name_key, table.columns))
+
+
+def _settle(role: Role) -> str:
+    return f"Pass {role.flag} to settle that."
+
+
+def _numbered(table: Table, plain: list[str], taken: Collection[str]) -> list[str]:
+    """reference_1, reference_2... are several references for each example."""
+    stems = list(map(name_key, plain or TEXT_REFERENCE.names))
+    for stem in stems:
+        pattern = re.compile(f"{re.escape(stem)}[0-9]+")
+        if found := [h for h in table.columns if h not in taken and pattern.fullmatch(name_key(h))]:
+            return [*plain, *found]
+    return []
+
+
+def _is_index(header: str, values: list[Any]) -> bool:
+    if header == unnamed_column(1):
+        return all(cell_text(value).strip().isdecimal() for value in values)
+    return name_key(header) in _INDEX_KEYS or looks_like_ids(header)

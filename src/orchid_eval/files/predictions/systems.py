@@ -1,0 +1,159 @@
+"""From prediction and reference files to named systems whose rows are in one order."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from ...scoring.core.errors import InputError
+from ..cells import name_key
+from ..formats.reader import read_table
+from ..messages import listed
+from ..opening import STANDARD_STREAM, FilePath
+from ..table import ONLY_COLUMN, Table, no_such_column
+from .alignment import align, id_columns
+from .extraction import Reading, Sides
+from .roles import USUAL_NAMES, with_first_example
+
+__all__ = ["Examples", "Given", "Reading", "read_systems"]
+
+
+@dataclass(frozen=True)
+class Given:
+    """The references of a task. `name` is what messages call it."""
+
+    name: str
+    references: Sequence[Any]
+    ids: Sequence[Any] | None = None
+    sources: Sequence[str] | None = None
+
+    def table(self) -> Table:
+        columns = {} if self.ids is None else {"id": list(self.ids)}
+        return Table(self.name, columns, range(1, len(self.references) + 1), "example")
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Every list has one entry an example, in the order of the references."""
+
+    systems: dict[str, list[Any]]
+    references: list[Any] | None
+    sources: list[str] | None
+    ids: list[str] | None
+    # Every named column of the files; where two share a name, the references' file wins.
+    columns: dict[str, list[Any]]
+    # The files that were read, which no output may overwrite.
+    paths: Sequence[str]
+
+    def column(self, name: str, flag: str | None = None) -> list[Any]:
+        for header, values in self.columns.items():
+            if name_key(header) == name_key(name):
+                return values
+        raise no_such_column(listed(self.paths), name, self.columns, flag)
+
+
+def read_systems(
+    predictions: Sequence[FilePath],
+    references: Sequence[FilePath] = (),
+    *,
+    sources: FilePath | None = None,
+    reading: Reading | None = None,
+    labels: bool = False,
+    needs: Collection[str] = ("references",),
+    given: Given | None = None,
+) -> Examples:
+    """Read and align the files.
+
+    `labels` keeps cells as they are, for stance, where texts are otherwise required. `needs` names the
+    inputs, "references" and "sources", to look for in the other files when they have none of their own.
+    """
+    if not predictions:
+        raise InputError("Give at least one file of predictions.")
+    if given and references:
+        raise InputError(f"{given.name} has its own references. Leave out -r, or name a metric and no task.")
+    reading = reading or Reading()
+    ordered = [*references, *([] if sources is None else [sources]), *predictions]
+    paths = list(dict.fromkeys(os.fspath(path) for path in ordered))
+    tables, ids = _aligned_tables(paths, reading, given)
+    by_path = dict(zip(paths, tables, strict=True))
+    predicted = [by_path[os.fspath(path)] for path in predictions]
+    sides = Sides(reading, labels, predicted)
+
+    gold = None
+    if given or references:
+        separate = [by_path[os.fspath(path)] for path in references]
+        gold = list(given.references) if given else sides.references(separate)
+        sides.review_order([table for table in predicted if table not in separate], gold)
+    elif "references" in needs:
+        gold = sides.own_references()
+
+    documents = None
+    if sources is not None:
+        documents = sides.sources(by_path[os.fspath(sources)])
+    elif given and given.sources is not None and not reading.source_column:
+        documents = list(given.sources)
+    elif "sources" in needs or reading.source_column:
+        documents = sides.own_sources(tables)
+
+    systems = [sides.predictions(table) for table in predicted]
+    return Examples(_name_systems(predictions, systems), gold, documents, ids, _columns(tables), paths)
+
+
+def _aligned_tables(
+    paths: list[str], reading: Reading, given: Given | None
+) -> tuple[list[Table], list[str] | None]:
+    named = reading.named()
+    expected = [*USUAL_NAMES, *named]
+    tables = [
+        with_first_example(read_table(path, reading.encoding, expected=expected, sheet=reading.sheet), named)
+        for path in paths
+    ]
+    for name, flag in named.items():
+        if not any(table.has_header and table.find(name) for table in tables):
+            raise no_such_column(listed([table.name for table in tables]), name, _columns(tables), flag)
+    tables = [given.table(), *tables] if given else tables
+    keys = [None] * len(tables) if reading.ignore_ids else id_columns(tables, reading.id_column)
+    tables, ids = align(tables, keys)
+    return tables[-len(paths) :], ids
+
+
+def _columns(tables: list[Table]) -> dict[str, list[Any]]:
+    by_key: dict[str, tuple[str, list[Any]]] = {}
+    for table in tables:
+        for header, values in table.columns.items():
+            if table.has_header or header != ONLY_COLUMN:
+                by_key.setdefault(name_key(header), (header, values))
+    return dict(by_key.values())
+
+
+def _name_systems(
+    paths: Sequence[FilePath], files: Sequence[Mapping[str, list[Any]]]
+) -> dict[str, list[Any]]:
+    """A system is named after its file, or after its column where a file holds several."""
+    systems: dict[str, list[Any]] = {}
+    for file, columns in zip(_file_labels(paths), files, strict=True):
+        for header, values in columns.items():
+            name = file if len(columns) == 1 else header if len(files) == 1 else f"{file}:{header}"
+            numbered = chain([name], (f"{name} ({number})" for number in count(2)))
+            systems[next(free for free in numbered if free not in systems)] = values
+    return systems
+
+
+def _file_labels(paths: Sequence[FilePath]) -> list[str]:
+    """Each file's stem, or for those that share one, the shortest end of the path that differs."""
+    spellings = [_spellings(path) for path in paths]
+    return [
+        next((name for name in own if all(name not in other or other == own for other in spellings)), own[-1])
+        for own in spellings
+    ]
+
+
+def _spellings(path: FilePath) -> list[str]:
+    if os.fspath(path) == STANDARD_STREAM:
+        return ["stdin"]
+    file = Path(path).absolute()
+    folders = file.parts[1:-1]
+    starts = reversed(range(len(folders) + 1))
+    return ["/".join([*folders[start:], end]) for start in starts for end in (file.stem, file.name)]

@@ -1,0 +1,1 @@
+"""Internal: our scores inside other people's tools."""

@@ -1,0 +1,162 @@
+"""The metrics as a `compute_metrics` for transformers' Trainer and Seq2SeqTrainer."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from ...scoring.core.columns import as_list, check_texts
+from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.row_metric import RowMetric
+from ...scoring.registry import metric_class
+from ...scoring.selection import MetricNames, options_by_metric, row_metric_class
+from ...scoring.stance.metric import NoReadablePredictionError, Stance
+from .outputs import Outputs, are_token_ids
+from .texts import continuations, decode, warn_if_lossy, warn_if_unrelated
+
+Options = dict[str, dict[str, Any]]
+
+
+def compute_metrics(
+    names: MetricNames,
+    tokenizer: Any = None,
+    *,
+    references: Any = None,
+    **options: Any,
+) -> "_TrainerMetrics":
+    """A picklable callable for `Trainer(compute_metrics=...)`.
+
+    `names` is a metric's name, a list of names, or `{name: {options}}`. `tokenizer` is the model's.
+    `references` are raw texts to use instead of the decoded labels; `sources=` does the same for the inputs.
+    Any other option goes to each metric that has it. Mistakes in these are raised here, before training.
+    """
+    if tokenizer is not None and not hasattr(tokenizer, "batch_decode"):
+        raise InputError(
+            f"tokenizer must be the model's tokenizer, not {shown(tokenizer)}. ROUGE's own tokenizer is set "
+            'with the metric: compute_metrics({"chinese_rouge": {"tokenizer": "char"}}, tokenizer).'
+        )
+    sources = options.pop("sources", None)
+    if "distributed" in options:
+        raise InputError("Leave distributed out: Trainer has already gathered every process's predictions.")
+    by_metric = options_by_metric(names, options)
+    metrics = [_configure(name, own) for name, own in by_metric.items()]
+    if sources is not None:
+        sources = list(check_texts("sources", sources))
+        if not any("sources" in metric.inputs for metric in metrics):
+            raise InputError("None of these metrics reads sources. Leave them out, or add abstractiveness.")
+    if references is not None:
+        references = list(as_list("references", references))
+    for metric in metrics:
+        if tokenizer is None and not isinstance(metric, Stance):
+            raise InputError(
+                f"{metric.name} scores text, so it needs the model's tokenizer to decode with: "
+                f"compute_metrics({metric.name!r}, tokenizer)."
+            )
+        if references is not None and "references" in metric.inputs:
+            metric.inputs["references"]("references", references, 0)
+        # This loads what the metric needs, such as a model: better to fail now than after an epoch.
+        metric.signature()
+    return _TrainerMetrics(by_metric, tokenizer, references, sources)
+
+
+class _TrainerMetrics:
+    def __init__(
+        self, options: Options, tokenizer: Any, references: list[Any] | None, sources: list[str] | None
+    ) -> None:
+        self._options = options
+        self._tokenizer = tokenizer
+        self._references = references
+        self._sources = sources
+        self._outputs = Outputs()
+
+    def __call__(self, evaluation: Any, compute_result: bool = True) -> dict[str, float]:
+        """Under `batch_eval_metrics`, Trainer sets `compute_result` for the last batch alone."""
+        # Taken out first, so that a failure leaves no rows behind for the next evaluation.
+        outputs, self._outputs = self._outputs, Outputs()
+        outputs.add(evaluation)
+        if not compute_result:
+            self._outputs = outputs
+            return {}
+        metrics = {name: _configure(name, own) for name, own in self._options.items()}
+        inputs = self._inputs(outputs, list(metrics.values()))
+        results = {name: _scores(metric, inputs) for name, metric in metrics.items()}
+        uses = Counter(key for scores in results.values() for key in scores)
+        return {
+            key if uses[key] == 1 else f"{name}_{key}": value
+            for name, scores in results.items()
+            for key, value in scores.items()
+        }
+
+    def _inputs(self, outputs: Outputs, metrics: list[RowMetric]) -> dict[str, Any]:
+        needed = {name for metric in metrics for name in metric.inputs}
+        is_generated = self._tokenizer is not None and are_token_ids(outputs.predictions)
+        inputs: dict[str, Any] = {"predictions": outputs.predictions}
+        if is_generated:
+            inputs["predictions"] = decode(self._tokenizer, continuations(self._tokenizer, outputs))
+        elif outputs.predictions and not isinstance(outputs.predictions[0], str):
+            _check_classification(outputs, metrics)
+        if "references" in needed:
+            inputs["references"] = self._gold(outputs, is_generated)
+        if "sources" in needed:
+            inputs["sources"] = self._source_texts(outputs)
+        return inputs
+
+    def _gold(self, outputs: Outputs, is_generated: bool) -> list[Any]:
+        labels = outputs.labels
+        is_text = is_generated and are_token_ids(labels)
+        if is_text:
+            labels = decode(self._tokenizer, labels)
+        if self._references is None:
+            if is_text:
+                warn_if_lossy(self._tokenizer, outputs.labels)
+            return labels
+        _check_count("references", self._references, outputs)
+        if is_text and not any(metric_class(name) is Stance for name in self._options):
+            warn_if_unrelated(labels[: len(self._references)], self._references)
+        return self._references
+
+    def _source_texts(self, outputs: Outputs) -> list[str]:
+        if self._sources is not None:
+            _check_count("sources", self._sources, outputs)
+            return self._sources
+        if not outputs.has_inputs:
+            raise InputError(
+                "abstractiveness needs the source texts. Give compute_metrics(..., sources=texts), or set "
+                'include_for_metrics=["inputs"] in the training arguments.'
+            )
+        return decode(self._tokenizer, outputs.inputs)
+
+
+def _configure(name: str, options: Mapping[str, Any]) -> RowMetric:
+    if options.get("use_aggregator") is False:
+        raise InputError("Trainer logs one number for each key, so use_aggregator must stay True.")
+    # Intervals are not logged, so none are drawn.
+    return row_metric_class(name).configure({**options, "resamples": 0})
+
+
+def _check_classification(outputs: Outputs, metrics: list[RowMetric]) -> None:
+    if text_metrics := [metric.name for metric in metrics if not isinstance(metric, Stance)]:
+        raise InputError(
+            f"{text_metrics[0]} scores generated text, but the predictions are not rows of token ids. "
+            "Use Seq2SeqTrainer with Seq2SeqTrainingArguments(predict_with_generate=True)."
+        )
+    if are_token_ids(outputs.predictions) and are_token_ids(outputs.labels) and len(outputs.labels[0]) > 1:
+        raise InputError("The predictions are token ids. Give compute_metrics the model's tokenizer.")
+
+
+def _check_count(name: str, given: list[Any], outputs: Outputs) -> None:
+    if len(given) != len(outputs.predictions):
+        raise InputError(
+            f"compute_metrics was given {len(given)} {name}, but Trainer made {len(outputs.predictions)} "
+            f"predictions. For another set, call compute_metrics again with that set's {name}."
+        )
+
+
+def _scores(metric: RowMetric, inputs: Mapping[str, Any]) -> dict[str, float]:
+    columns = metric.check_examples(inputs)
+    rows = metric.statistics(columns)
+    try:
+        metric.review(rows, columns)
+    except NoReadablePredictionError as error:
+        warn(f"{error} The scores are 0, and the run goes on.")
+    result = metric.summarize(rows)
+    return {key: float(value) for key, value in result.items() if isinstance(value, int | float)}

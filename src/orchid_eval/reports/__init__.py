@@ -1,0 +1,1 @@
+"""Internal: tables, charts and HTML."""

@@ -1,0 +1,137 @@
+"""Charts as plain HTML, for `page.page` or `page.fragment`. Labels are real text, so they wrap on a phone."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+from numpy.typing import ArrayLike
+
+from ..scoring.core.row_metric import Rows, total
+from ..scoring.stance.labels import STANCES
+from .page import joined
+
+Mark = Literal["unigram", "bigram", "lcs", "novel"]
+
+
+class Estimate(NamedTuple):
+    label: str
+    value: float
+    interval: Sequence[float] | None = None
+
+
+def interval_plot(
+    title: str, estimates: Sequence[Estimate], *, zero: bool = False, digits: int = 2
+) -> Markup:
+    """A dot and its interval for each estimate, on one axis. `zero` draws a line at 0."""
+    reach = [bound for estimate in estimates for bound in (estimate.value, *(estimate.interval or ()))]
+    low, high = min(reach + [0.0] * zero, default=0.0), max(reach + [0.0] * zero, default=0.0)
+    margin = (high - low) / 20 or 1.0
+    low, high = low - margin, high + margin
+    place = placer(low, high)
+    lines = []
+    for label, value, interval in estimates:
+        text = f"{value:.{digits}f}"
+        shapes = [shape("zero", place(0))] if zero else []
+        if interval:
+            text += f" [{interval[0]:.{digits}f}, {interval[1]:.{digits}f}]"
+            shapes.append(shape("range", place(interval[0]), place(interval[1])))
+        lines.append(track(label, text, [*shapes, shape("point", place(value))]))
+    return figure(title, *lines, axis(f"{bound:.{digits}f}" for bound in (low, (low + high) / 2, high)))
+
+
+def bars(
+    title: str, values: Mapping[str, float], *, span: tuple[float, float] | None = None, digits: int = 2
+) -> Markup:
+    """A bar from 0 to each value, on an axis that covers `span`, 0 and the values."""
+    reach = [0.0, *(span or ()), *values.values()]
+    place = placer(min(reach), max(reach))
+    lines = [
+        track(label, f"{value:.{digits}f}", [shape("bar", *sorted([place(0), place(value)]))])
+        for label, value in values.items()
+    ]
+    return figure(title, *lines, axis(f"{bound:g}" for bound in (min(reach), max(reach))))
+
+
+def histogram(
+    title: str, values: ArrayLike, *, span: tuple[float, float] | None = None, bins: int = 20
+) -> Markup:
+    """How many values fall in each bin. `span` grows to hold them all."""
+    numbers = np.asarray(values, dtype=np.float64)
+    reach = np.append(numbers, span or ())
+    counts, edges = np.histogram(numbers, bins, (reach.min(), reach.max()) if reach.size else None)
+    columns = joined(
+        Markup('<i style="height:{:.1f}%" title="{:.3g} to {:.3g}: {:,}"></i>').format(
+            # One outlier among thousands must still show.
+            max(1.5, 100 * count / counts.max()) if count else 0,
+            start,
+            end,
+            count,
+        )
+        for count, start, end in zip(counts.tolist(), edges[:-1], edges[1:], strict=True)
+    )
+    summary = f"{numbers.size:,} values; the tallest bar holds {counts.max():,}"
+    return figure(
+        title,
+        Markup('<div class="columns" role="img" aria-label="{}">{}</div>').format(summary, columns),
+        axis(f"{edge:.3g}" for edge in (edges[0], (edges[0] + edges[-1]) / 2, edges[-1])),
+        Markup('<p class="note">{}</p>').format(summary),
+    )
+
+
+def confusion_matrix(title: str, stance_rows: Rows) -> Markup:
+    """Rows are gold. A cell's shade is its share of the row, so that a rare class is as easy to read."""
+    counts = total(stance_rows).astype(int).reshape(len(STANCES), -1)
+    predicted = [*STANCES, "unreadable"] if counts[:, -1].any() else STANCES
+    header = Markup().join(Markup('<th scope="col">{}</th>').format(name) for name in predicted)
+    lines = [Markup('<tr><td class="note">gold&nbsp;↓ predicted&nbsp;→</td>{}</tr>').format(header)]
+    for name, row in zip(STANCES, counts[:, : len(predicted)].tolist(), strict=True):
+        cells = Markup().join(
+            Markup('<td style="background:rgb(139 92 246 / {:.2f})">{:,}</td>').format(
+                0.7 * count / (sum(row) or 1), count
+            )
+            for count in row
+        )
+        lines.append(Markup('<tr><th scope="row">{}</th>{}</tr>').format(name, cells))
+    table = Markup('<div class="scroll"><table class="confusion">{}</table></div>').format(joined(lines))
+    return figure(title, table)
+
+
+def highlighted(pieces: Iterable[tuple[str, Iterable[Mark]]], separator: str = "") -> Markup:
+    """Pieces of a text in order, each with its marks, which may be none."""
+    return Markup.escape(separator).join(
+        Markup('<mark class="{}">{}</mark>').format(classes, text) if (classes := " ".join(marks)) else text
+        for text, marks in pieces
+    )
+
+
+def overlap_legend() -> Markup:
+    meanings: dict[Mark, str] = {
+        "unigram": "shared token",
+        "bigram": "shared pair of tokens",
+        "lcs": "longest common subsequence",
+    }
+    return highlighted(((meaning, [mark]) for mark, meaning in meanings.items()), " · ")
+
+
+def placer(low: float, high: float) -> Callable[[float], float]:
+    return lambda value: 100 * (value - low) / (high - low or 1.0)
+
+
+def shape(kind: str, left: float, right: float | None = None) -> Markup:
+    width = "" if right is None else f";width:{right - left:.2f}%"
+    return Markup('<i class="{}" style="left:{:.2f}%{}"></i>').format(kind, left, width)
+
+
+def track(label: str, text: str, shapes: Iterable[str]) -> Markup:
+    return Markup(
+        '<div class="pair"><span>{}</span><span>{}</span></div><div class="track" aria-hidden="true">{}</div>'
+    ).format(label, text, joined(shapes))
+
+
+def axis(ticks: Iterable[str]) -> Markup:
+    return Markup('<div class="axis">{}</div>').format(joined(map(Markup("<span>{}</span>").format, ticks)))
+
+
+def figure(title: str, *parts: str) -> Markup:
+    return Markup("<figure><figcaption>{}</figcaption>\n{}</figure>").format(title, joined(parts))

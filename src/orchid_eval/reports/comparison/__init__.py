@@ -1,0 +1,1 @@
+"""A comparison of systems, and the forms in which it is shown."""

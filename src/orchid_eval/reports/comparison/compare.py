@@ -1,0 +1,129 @@
+"""`orchid_eval.compare` and its result."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from ...analysis.comparison import examples
+from ...analysis.comparison.breakdowns import By
+from ...analysis.comparison.findings import Findings, Request, find
+from ...analysis.comparison.scored import configure_metrics
+from ...scoring.core.errors import InputError, shown
+from ...scoring.core.row_metric import total
+from ...scoring.selection import MetricNames
+from .tables import as_text, flat_records
+
+_JSON_FORMAT = 1
+
+
+class Comparison:
+    """Prints as a table and renders in a notebook."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `orchid-eval score --json` prints."""
+        findings = self._findings
+        result: dict[str, Any] = {"format": _JSON_FORMAT, "signatures": dict(findings.signatures)}
+        if origin := findings.request.origin:
+            result["task"] = {"name": origin.task, "split": origin.split, "recipe": origin.recipe}
+        result["systems"] = [self._system(name) for name in findings.systems]
+        if findings.baselines:
+            result["baselines"] = [
+                {"name": name, "scores": dict(found.scores), "intervals": asdict(found)["intervals"]}
+                for name, found in findings.baselines.items()
+            ]
+        return result
+
+    def to_pandas(self, by: str | None = None) -> Any:
+        """A DataFrame with a row for each system, or for each system in each part of the breakdown `by`."""
+        import pandas
+
+        if by is not None and by not in self._findings.breakdowns:
+            raise InputError(
+                f"This comparison has no breakdown {shown(by)}; it has {list(self._findings.breakdowns)}. "
+                "Ask for one with compare(..., by=...)."
+            )
+        records = flat_records(self._findings, scaled=False)
+        frame = pandas.DataFrame([record for record in records if record.pop("breakdown", None) == by])
+        return frame if by is not None else frame.drop(columns="part", errors="ignore")
+
+    def to_text(self, format: str = "table") -> str:
+        """The tables for a terminal, or as "markdown", "latex" or "csv"."""
+        return as_text(self._findings, format)
+
+    def to_html(self, key: str | None = None, count: int = 10) -> str:
+        """The report: one self-contained page. Its lists hold `count` examples, ranked by the score `key`."""
+        from .report import report
+
+        return str(report(self._findings, examples.ranking(self._findings, key), examples.check_count(count)))
+
+    def largest_differences(
+        self, system: str | None = None, key: str | None = None, count: int = 10
+    ) -> list[dict[str, Any]]:
+        """The examples where `system` (by default the second) and the first differ most in `key`."""
+        return examples.largest_differences(self._findings, system, key, count)
+
+    def per_example(self) -> list[dict[str, Any]]:
+        """A record for each system and example, with its scores and texts."""
+        return list(examples.per_example(self._findings))
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        from .report import notebook_view
+
+        return str(notebook_view(self._findings))
+
+    def _system(self, name: str) -> dict[str, Any]:
+        findings = self._findings
+        breakdowns = {
+            by: {
+                label: {"n": part.sample.size, **asdict(part.systems[name])} for label, part in parts.items()
+            }
+            for by, parts in findings.breakdowns.items()
+        }
+        entry = {"name": name, **asdict(findings.overall.systems[name]), "breakdowns": breakdowns}
+        for scored in findings.scored:
+            if scored.metric.details:
+                facts = scored.metric.detail_facts(total(scored.rows[name]))
+                entry.setdefault("details", {"n": findings.overall.sample.size}).update(facts)
+        return entry
+
+
+def compare(
+    name: MetricNames,
+    systems: Mapping[str, Any],
+    references: Any = None,
+    groups: Any = None,
+    *,
+    sources: Any = None,
+    by: By = (),
+    ids: Any = None,
+    **options: Any,
+) -> Comparison:
+    """Score systems on the same examples, with 95 % intervals and paired tests against the first.
+
+    `name` is a metric, a list of them, or `{metric: {options}}`. `groups` gives each example's cluster,
+    such as its debate; clusters are then resampled whole. `by` asks for breakdowns: "length",
+    "source_length", `{name: values}`, or a list of those. `ids` name the examples, which otherwise count
+    from 1. Other keywords are the metrics' options, `resamples` and `seed` among them.
+
+    >>> same = compare("french_rouge", {"a": ["il pleut"], "b": ["il pleut"]}, references=["il neige"])
+    >>> same.to_dict()["systems"][1]["p_values"]
+    {'rouge1': 1.0, 'rouge2': 1.0, 'rougeL': 1.0}
+    """
+    if "predictions" in options:
+        raise InputError('compare takes predictions by system: systems={"baseline": [...], "ours": [...]}.')
+    request = Request(
+        metrics=configure_metrics(name, options),
+        systems=systems,
+        references=references,
+        sources=sources,
+        ids=ids,
+        groups=groups,
+        by=by,
+    )
+    return Comparison(find(request))

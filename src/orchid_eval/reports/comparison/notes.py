@@ -1,0 +1,50 @@
+"""What a reader must know to read a comparison's figures."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...analysis.comparison.findings import Findings, caution_about
+from ...scoring.stats.bootstrap import FEW_GROUPS, FEWEST_GROUPS, p_value
+
+SIGNIFICANT = 0.05
+
+
+def notes(findings: Findings) -> Iterator[str]:
+    sample = findings.overall.sample
+    unscaled = [key for key, scale in findings.scales.items() if scale == 1]
+    scale = "Scores are multiplied by 100" + (f", except {', '.join(unscaled)}." if unscaled else ".")
+    if findings.overall.systems[findings.systems[0]].intervals:
+        yield f"{scale} In brackets: 95 % intervals from resampling {sample.noun}."
+        yield from _about_tests(findings)
+        yield from _about_small_samples(findings)
+    else:
+        yield scale
+    if caution := caution_about(sample, findings.request.metrics):
+        yield caution
+
+
+def _about_tests(findings: Findings) -> Iterator[str]:
+    if len(findings.systems) == 1:
+        return
+    yield (
+        f"A star (*) marks a difference from {findings.systems[0]} at p < {SIGNIFICANT}, "
+        "Holm-adjusted over the systems."
+    )
+    resamples = min(metric.resamples for metric in findings.request.metrics if metric.resamples)
+    floor = p_value(np.ones(resamples), findings.overall.sample.units)
+    if any(floor in found.p_values.values() for found in findings.overall.systems.values()):
+        yield f"{resamples:,} resamples cannot show a p below {floor:.2g}; more resamples lower that floor."
+
+
+def _about_small_samples(findings: Findings) -> Iterator[str]:
+    sample = findings.overall.sample
+    if sample.groups is None and sample.size < FEW_GROUPS:
+        yield f"With fewer than {FEW_GROUPS} examples, intervals and p-values are rough."
+    if any(
+        part.sample.draws < FEW_GROUPS for parts in findings.breakdowns.values() for part in parts.values()
+    ):
+        yield (
+            f"In a breakdown, a part with fewer than {FEW_GROUPS} {sample.noun} has intervals that run "
+            f"narrow; with fewer than {FEWEST_GROUPS}, it has none."
+        )

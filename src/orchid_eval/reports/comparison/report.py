@@ -1,0 +1,174 @@
+"""A comparison as one page that opens offline."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from markupsafe import Markup
+
+from ...analysis.comparison.examples import Ranking, differing_rows, example_keys, shown_input, worst_rows
+from ...analysis.comparison.findings import Findings
+from ...scoring.rouge.chinese import ChineseRouge
+from ...scoring.rouge.french import FrenchRouge
+from ...scoring.rouge.metric import Rouge
+from ...scoring.stance.metric import Stance
+from ..charts import Estimate, confusion_matrix, histogram, interval_plot, overlap_legend
+from ..highlighting import highlighted_pair, shortened
+from ..page import cards, code, example, folded, fragment, html_table, note, page, section
+from .notes import notes
+from .tables import Table, paired_tables, part_table, score_table
+
+_MOST_OPEN_PARTS = 6
+
+
+def report(findings: Findings, rank: Ranking, count: int) -> Markup:
+    """`count` examples are shown in each list."""
+    origin = findings.request.origin
+    return page(
+        "Comparison of systems" if len(findings.systems) > 1 else f"Scores of {findings.systems[0]}",
+        *map(note, origin.notes if origin else ()),
+        section("Warnings", *map(note, findings.warnings)),
+        section(
+            "Scores",
+            _table(score_table(findings, on_screen=True)),
+            *map(note, notes(findings)),
+            cards(_score_plots(findings)),
+        ),
+        section("Differences", *map(_table, paired_tables(findings)), cards(_difference_plots(findings))),
+        section("Breakdowns", *_breakdowns(findings)),
+        section("Confusion matrices", cards(_confusion_matrices(findings))),
+        section("Score distributions", *_distributions(findings, rank.key)),
+        section("Worst examples", *_worst_examples(findings, rank, count)),
+        section("Largest differences", *_largest_differences(findings, rank, count)),
+        section("Signatures", *map(code, findings.signatures.values())),
+    )
+
+
+def notebook_view(findings: Findings) -> Markup:
+    return fragment(
+        _table(score_table(findings, on_screen=True)),
+        *map(_table, paired_tables(findings)),
+        *_breakdowns(findings),
+        *map(note, notes(findings)),
+        *map(code, findings.signatures.values()),
+    )
+
+
+def _table(table: Table) -> Markup:
+    rows = [[*row[: table.labels], *map(_figure, row[table.labels :])] for row in table.rows]
+    return html_table(table.header, rows, table.caption, table.labels)
+
+
+def _figure(cell: str) -> str:
+    """A score's interval is set smaller, and on a phone below it."""
+    if parts := re.fullmatch(r" *(\S+) \[ *(.+)\](\*?) ?", cell):
+        score, interval, star = parts.groups()
+        return Markup("{}{} <small>[{}]</small>").format(score, star, interval)
+    return cell
+
+
+def _breakdowns(findings: Findings) -> Iterator[Markup]:
+    for name, parts in findings.breakdowns.items():
+        tables = (_table(part_table(findings, *entry, on_screen=True)) for entry in parts.items())
+        yield folded(f"By {name}", *tables, is_open=len(parts) <= _MOST_OPEN_PARTS)
+
+
+def _score_plots(findings: Findings) -> Iterator[Markup]:
+    for key, scale in findings.scales.items():
+        estimates = [
+            _estimate(name, [found.scores[key], *found.intervals.get(key, ())], scale)
+            for name, found in findings.with_baselines
+        ]
+        yield interval_plot(key, estimates)
+
+
+def _difference_plots(findings: Findings) -> Iterator[Markup]:
+    for key, scale in findings.scales.items():
+        if estimates := [
+            _estimate(name, found.differences[key], scale)
+            for name, found in findings.overall.systems.items()
+            if key in found.differences
+        ]:
+            yield interval_plot(f"{key} minus that of {findings.systems[0]}", estimates, zero=True)
+
+
+def _estimate(label: str, figures: Sequence[float], scale: int) -> Estimate:
+    value, *interval = (figure * scale for figure in figures)
+    return Estimate(label, value, interval)
+
+
+def _confusion_matrices(findings: Findings) -> Iterator[Markup]:
+    for scored in findings.scored:
+        for system, rows in scored.rows.items() if isinstance(scored.metric, Stance) else ():
+            yield confusion_matrix(system, rows)
+
+
+def _distributions(findings: Findings, open_key: str) -> Iterator[Markup]:
+    """One example's stance is right or wrong, which the confusion matrix shows better."""
+    for key, scored in example_keys(findings).items():
+        if not isinstance(scored.metric, Stance):
+            scale = findings.scales[key]
+            values = {system: Ranking(scored, key).values(system) * scale for system in findings.systems}
+            reach = np.concatenate([[0, scale], *values.values()])
+            span = np.nanmin(reach), np.nanmax(reach)
+            figures = (histogram(system, own[~np.isnan(own)], span=span) for system, own in values.items())
+            yield folded(key, cards(figures), is_open=key == open_key)
+
+
+def _worst_examples(findings: Findings, rank: Ranking, count: int) -> Iterator[Markup]:
+    if _highlighter(findings, rank):
+        yield note(overlap_legend())
+    for system in findings.systems:
+        values = rank.values(system)
+        rows = worst_rows(rank, values, count)
+        boxes = [_example(findings, rank, row, {system: values[row]}) for row in rows]
+        summary = f"{system}: lowest {rank.key}"
+        yield folded(summary, *boxes or [note("None falls short.")], is_open=system == findings.systems[0])
+
+
+def _largest_differences(findings: Findings, rank: Ranking, count: int) -> Iterator[Markup]:
+    first, *others = findings.systems
+    before = rank.values(first)
+    for system in others:
+        after = rank.values(system)
+        boxes = [
+            _example(findings, rank, row, {first: before[row], system: after[row]})
+            for row in differing_rows(before, after, count)
+        ]
+        summary = f"{first} and {system}, by {rank.key}"
+        yield folded(summary, *boxes or [note("No example differs.")], is_open=system == others[0])
+
+
+def _example(findings: Findings, rank: Ranking, row: int, scores: Mapping[str, float]) -> Markup:
+    scored, highlighter = rank.scored, _highlighter(findings, rank)
+    target = "references" if scored.has_references else "sources"
+    gold = shown_input(scored, findings.systems[0], target, row)
+    golds = gold if isinstance(gold, list) else [gold]
+    texts = []
+    if highlighter is None and findings.sources is not None:
+        texts.append(("source", shortened(findings.sources[row])))
+    shown_gold = shortened(golds[0])
+    for system, score in scores.items():
+        prediction = str(shown_input(scored, system, "predictions", row))
+        shown = shortened(prediction)
+        if highlighter:
+            shown, shown_gold = highlighted_pair(
+                highlighter, prediction, highlighter.closest_reference(prediction, golds)
+            )
+        figure = f" · {rank.key} {score * findings.scales[rank.key]:.2f}" if highlighter else ""
+        texts.append((system + figure, shown))
+    label = target.removesuffix("s")
+    if highlighter and len(scores) > 1:
+        label += f", marked against {list(scores)[-1]}"
+    if len(golds) > 1:
+        label += f" (the closest of {len(golds)})"
+    return example(f"Example {findings.ids[row]}", [*texts, (label, shown_gold)])
+
+
+def _highlighter(findings: Findings, rank: Ranking) -> Rouge | None:
+    """The ROUGE whose tokens are marked: the comparison's own if it has one. Labels have no overlap."""
+    metric = rank.scored.metric
+    if isinstance(metric, Stance):
+        return None
+    usual = ChineseRouge() if getattr(metric, "lang", None) == "zh" else FrenchRouge()
+    return next((own for own in [metric, *findings.request.metrics] if isinstance(own, Rouge)), usual)

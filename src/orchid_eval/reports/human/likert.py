@@ -1,0 +1,97 @@
+"""Tables and charts of what likert_score returns with `details=True`."""
+
+from collections import Counter
+from typing import Any, get_args
+
+from ...files.messages import counted
+from ...scoring.core.metric import Result
+from ...scoring.likert.ratings import OVERALL
+from ...scoring.stats.agreement import Level
+from ..charts import Estimate, interval_plot
+from ..comparison.tables import Table
+from ..page import cards
+from ..table_formats import Bold
+from .charts import rating_distribution
+from .output import Output, bounds, figure, interval_note, percent, with_interval
+
+_MOST_POINT_COLUMNS = 11
+
+
+def likert_output(result: Result) -> Output:
+    scores, rated = result["scores"], list(result["alpha"])
+    systems = sorted(scores, key=lambda system: -scores[system][OVERALL])
+    aspects = [*rated, OVERALL] if len(rated) > 1 else rated
+    intervals = result["intervals"].get("scores", {})
+    estimates = {
+        aspect: [
+            Estimate(name, scores[name][aspect], intervals.get(name, {}).get(aspect)) for name in systems
+        ]
+        for aspect in aspects
+    }
+    tallies = {aspect: {name: result["distribution"][name][aspect] for name in systems} for aspect in rated}
+    means = (
+        interval_plot(aspect, [estimate for estimate in column if estimate.value is not None])
+        for aspect, column in estimates.items()
+    )
+    charts = [
+        ("Mean ratings", cards(means)),
+        ("Distribution of ratings", cards(rating_distribution(*entry) for entry in tallies.items())),
+    ]
+    records = [
+        {"system": system, "aspect": aspect, "mean": value, **bounds(interval)}
+        for aspect, column in estimates.items()
+        for system, value, interval in column
+    ]
+    notes = [
+        *["overall: the mean of the aspects."] * (len(rated) > 1),
+        *interval_note(result["intervals"].get("resampled")),
+        *(
+            f"No alpha for {name}: {one['reason']}."
+            for name, one in result["agreement"].items()
+            if one["reason"]
+        ),
+    ]
+    tables = [
+        _mean_table(result, systems, estimates),
+        _agreement_table(result),
+        *_distribution_table(tallies),
+    ]
+    return Output("Ratings", tables, notes, result["signature"], records, charts)
+
+
+def _mean_table(result: Result, systems: list[str], estimates: dict[str, list[Estimate]]) -> Table:
+    columns = []
+    for column in estimates.values():
+        best = max(estimate.value for estimate in column if estimate.value is not None)
+        kinds = [Bold if estimate.value == best and len(column) > 1 else str for estimate in column]
+        columns.append([kind(with_interval(*one[1:])) for kind, one in zip(kinds, column, strict=True)])
+    blanks = f", without {counted(result['missing'], 'blank')}" if result["missing"] else ""
+    caption = f"Means of {counted(result['n'], 'rating')}{blanks}"
+    return Table(caption, ["system", *estimates], [list(row) for row in zip(systems, *columns, strict=True)])
+
+
+def _agreement_table(result: Result) -> Table:
+    levels = get_args(Level)
+    rows = [
+        [
+            aspect,
+            *(figure(found[level]) for level in levels),
+            percent(found["raw"]),
+            f"{found['summaries']:,}",
+        ]
+        for aspect, found in result["agreement"].items()
+    ]
+    header = ["aspect", *levels, "same rating", "shared summaries"]
+    return Table("Agreement between raters (Krippendorff's alpha)", header, rows)
+
+
+def _distribution_table(tallies: dict[str, dict[str, Any]]) -> list[Table]:
+    """One table, or none for a scale too fine for columns."""
+    totals: dict[str, Counter[str]] = {aspect: Counter() for aspect in tallies}
+    for aspect, by_system in tallies.items():
+        for tally in by_system.values():
+            totals[aspect].update(tally)
+    points = sorted({point for total in totals.values() for point in total}, key=float)
+    rows = [[aspect, *(f"{total[point]:,}" for point in points)] for aspect, total in totals.items()]
+    table = Table("How often each rating was given", ["aspect", *points], rows)
+    return [table] if len(points) <= _MOST_POINT_COLUMNS else []

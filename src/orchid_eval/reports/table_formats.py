@@ -1,0 +1,130 @@
+"""Lay out a header and rows for a terminal, Markdown, LaTeX or CSV. Users' text stays text in each."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ..files.cells import cell_text, guard_formula, is_missing
+from ..files.formats.row_writers import delimited_text
+from ..scoring.core.errors import unknown_name
+
+LAYOUTS = ("table", "markdown", "latex", "csv")
+
+_LINE_BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
+# Terminal escapes, marks that reverse the text after them, and halves of characters.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# An underscore inside a word, and brackets that no target follows, mean nothing in Markdown.
+_MARKDOWN = re.compile(
+    r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|\[(?![-+−0-9., ]+\](?![(\[:]))|(?<=\])\(|^[#+=-](?![0-9.])"
+)
+_HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_LATEX = str.maketrans(
+    {special: f"\\{special}" for special in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        "±": r"$\pm$",
+        "−": "$-$",
+        "×": r"$\times$",
+        "≤": r"$\leq$",
+        "≥": r"$\geq$",
+        "Δ": r"$\Delta$",
+        "α": r"$\alpha$",
+        "ρ": r"$\rho$",
+        "τ": r"$\tau$",
+    }
+)
+_FIGURE = re.compile(r"[-+−–<>=≤±%*†‡()\[\]0-9.,e ]*|n/a")
+
+
+class Bold(str):
+    """A cell that Markdown and LaTeX set in bold, such as a column's best score."""
+
+
+def lay_out(header: Sequence[str], rows: Iterable[Sequence[Any]], layout: str = "table") -> str:
+    """The table, without a final newline. Columns of figures are aligned right."""
+    if layout not in LAYOUTS:
+        raise unknown_name("format", layout, LAYOUTS)
+    if layout == "csv":
+        return delimited_text(header, rows).removesuffix("\n")
+    grid = [list(header), *map(list, rows)]
+    right = [
+        position > 0 and all(_FIGURE.fullmatch(_text(cell)) for cell in column[1:])
+        for position, column in enumerate(zip(*grid, strict=True))
+    ]
+    cells = [[_cell(value, layout) for value in row] for row in grid]
+    least = 3 if layout == "markdown" else 1
+    widths = [max(least, *map(display_width, column)) for column in zip(*cells, strict=True)]
+    padded = [list(map(_pad, row, widths, right)) for row in cells]
+    return "\n".join(
+        {"table": _terminal, "markdown": _markdown, "latex": _latex}[layout](padded, widths, right)
+    )
+
+
+def escape(text: str, layout: str = "table") -> str:
+    """One line that shows `text` as typed in that layout."""
+    if layout == "csv":
+        return guard_formula(text)
+    text = _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], _LINE_BREAKS.sub(" ", text))
+    if layout == "markdown":
+        return _MARKDOWN.sub(r"\\\g<0>", text).translate(_HTML)
+    if layout == "latex":
+        # After \\, a leading [ or * would be read as its argument; -- would become a dash.
+        return re.sub(r"^(?=\s*[\[*])|(?<=-)(?=-)", "{}", text.translate(_LATEX))
+    return text
+
+
+def display_width(text: str) -> int:
+    """Terminal columns: two for a Chinese character, none for a combining accent."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return max(int(wcswidth(text)), 0)
+
+
+def _text(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) and not is_missing(value) else cell_text(value)
+
+
+def _cell(value: object, layout: str) -> str:
+    text = escape(_text(value), layout)
+    if not isinstance(value, Bold) or not text.strip() or layout == "table":
+        return text
+    return f"**{text.strip()}**" if layout == "markdown" else f"\\textbf{{{text}}}"
+
+
+def _pad(text: str, width: int, right: bool) -> str:
+    space = " " * (width - display_width(text))
+    return space + text if right else text + space
+
+
+def _terminal(rows: list[list[str]], widths: list[int], _right: list[bool]) -> list[str]:
+    return ["  ".join(row).rstrip() for row in [rows[0], ["-" * width for width in widths], *rows[1:]]]
+
+
+def _markdown(rows: list[list[str]], widths: list[int], right: list[bool]) -> list[str]:
+    rule = [
+        "-" * (width - 1) + (":" if is_right else "-") for width, is_right in zip(widths, right, strict=True)
+    ]
+    return [f"| {' | '.join(row)} |" for row in [rows[0], rule, *rows[1:]]]
+
+
+def _latex(rows: list[list[str]], _widths: list[int], right: list[bool]) -> list[str]:
+    """Needs the booktabs package."""
+    header, *body = (" & ".join(row) + r" \\" for row in rows)
+    columns = "".join("r" if is_right else "l" for is_right in right)
+    return [
+        f"\\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        header,
+        r"\midrule",
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]

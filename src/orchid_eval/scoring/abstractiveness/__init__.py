@@ -1,0 +1,1 @@
+"""How much of a summary is not copied from its source."""

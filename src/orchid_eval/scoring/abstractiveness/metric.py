@@ -1,0 +1,199 @@
+"""How much of a summary is new, repeated or unsupported, measured against its source."""
+
+import string
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from itertools import chain
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.columns import ColumnCheck, Columns, check_texts
+from ..core.errors import InputError, warn
+from ..core.row_metric import RowMetric, Rows, Scores, ratio
+from ..rouge.chinese import ChineseRouge
+from ..rouge.counts import batch_ngrams, ngrams
+from ..rouge.french import FrenchRouge
+from ..text.decoding_faults import review_texts, seem_swapped
+from ..text.language_check import has_chinese, is_french, sample
+from ..text.numbers import has_unsupported_number
+from ..text.splitting import Tokenizer
+from ..text.token_batch import TokenBatch, from_lists
+
+ORDERS = (1, 2, 3, 4)
+# A row is each order's share of novel n-grams, whether the summary has any of each order, and then these.
+_REPETITION, _LENGTH, _UNSUPPORTED, _NO_SOURCE = range(2 * len(ORDERS), 2 * len(ORDERS) + 4)
+_BATCH_CHARACTERS = 500_000
+_LANGUAGE_SAMPLE = 2000
+_FREQUENT_WORDS = 500
+_WITHOUT_ASCII_PUNCTUATION = str.maketrans("", "", string.punctuation)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Abstractiveness(RowMetric):
+    name = "abstractiveness"
+    inputs: ClassVar[Mapping[str, ColumnCheck]] = {"predictions": check_texts, "sources": check_texts}
+    unscaled_keys = frozenset({"length"})
+
+    # None: each source's script decides.
+    lang: Literal["fr", "zh"] | None = None
+    compat: Literal["barthez"] | None = None
+
+    def __post_init__(self) -> None:
+        if self.compat and self.lang == "zh":
+            raise InputError(
+                'compat="barthez" cuts words at spaces, so it cannot score lang="zh". Leave it out.'
+            )
+
+    def language_of(self, prediction: str, source: str) -> str:
+        return self.lang or ("zh" if has_chinese([(source or prediction)[:_LANGUAGE_SAMPLE]]) else "fr")
+
+    def tokens(self, text: str, language: str) -> list[str]:
+        return _barthez_words(text) if self.compat else _tokenizer(language).tokens(text)
+
+    def corpus_inputs(self) -> tuple[str, ...]:
+        return ("sources",) if self.compat else ()
+
+    def statistics(self, columns: Columns) -> Rows:
+        return self.share_statistics(columns, columns)
+
+    def share_statistics(self, columns: Columns, corpus: Columns) -> Rows:
+        pairs = list(zip(columns["predictions"], columns["sources"], strict=True))
+        languages = [self.language_of(*pair) for pair in pairs]
+        rows = np.zeros((len(pairs), _NO_SOURCE + 1))
+        for language, positions in _batches(pairs, languages):
+            texts = [text for position in positions for text in pairs[position]]
+            rows[positions] = _batch_rows(self._token_batch(texts, language))
+        rows[:, _UNSUPPORTED] = [
+            has_unsupported_number(*pair, language) for pair, language in zip(pairs, languages, strict=True)
+        ]
+        if self.compat:
+            rows[:, _REPETITION] = _repeats_a_rare_word(columns["predictions"], corpus["sources"])
+        return rows
+
+    def review(self, rows: Rows, columns: Columns) -> None:
+        texts = sample(columns["sources"])
+        if (self.compat or self.lang == "fr") and has_chinese(texts):
+            warn('This text is Chinese, which these options do not cut into words. Use lang="zh" alone.')
+        elif self.lang == "zh" and is_french(texts):
+            warn('This text has accents and no Chinese, and jieba cuts words at accents. Use lang="fr".')
+        review_texts("predictions", columns["predictions"])
+        if seem_swapped(columns["predictions"], columns["sources"]):
+            warn("The predictions are far longer than their sources. Check that the two are not swapped.")
+        for subject, empty, effect in [
+            (
+                "predictions",
+                rows[:, _LENGTH] == 0,
+                "They count in length and repetition, not in novel n-grams.",
+            ),
+            ("sources", rows[:, _NO_SOURCE] == 1, "Their predictions are wholly novel."),
+        ]:
+            if empty.any():
+                first = f"the first is row {empty.argmax()}, counting from 0"
+                warn(f"{empty.sum()} of {len(rows)} {subject} have no tokens ({first}). {effect}")
+
+    def scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
+        novel = {
+            f"novel_{n}grams": ratio(totals[..., n - 1], totals[..., len(ORDERS) + n - 1]) for n in ORDERS
+        }
+        return novel | {
+            "repetition": totals[..., _REPETITION] / count,
+            "length": totals[..., _LENGTH] / count,
+        }
+
+    def detail_scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
+        return {"unsupported_numbers": totals[..., _UNSUPPORTED] / count}
+
+    def settings(self) -> dict[str, Any]:
+        settings = {
+            "lang": self.lang or "auto",
+            "compat": self.compat,
+            "unicode": unicodedata.unidata_version,
+        }
+        segmenters = () if self.compat or self.lang == "fr" else ("jieba", "rjieba")
+        return settings | {package: metadata.version(package) for package in segmenters}
+
+    def _token_batch(self, texts: list[str], language: str) -> TokenBatch:
+        if self.compat:
+            return from_lists(list(map(_barthez_words, texts)))
+        return _tokenizer(language).batch(texts, np.arange(len(texts)))
+
+
+class CopiedToken(NamedTuple):
+    text: str
+    # The longest n-gram, up to 4, that holds this token and occurs in the source; 0 for a novel token.
+    copied: int
+
+
+def mark_copied(metric: Abstractiveness, prediction: str, source: str) -> list[CopiedToken]:
+    """The prediction as the metric cuts it, for highlighting."""
+    language = metric.language_of(prediction, source)
+    ours, theirs = metric.tokens(prediction, language), metric.tokens(source, language)
+    longest = [0] * len(ours)
+    for n in ORDERS:
+        known = set(ngrams(theirs, n))
+        for start, gram in enumerate(ngrams(ours, n)):
+            if gram in known:
+                longest[start : start + n] = [n] * n
+    return list(map(CopiedToken, ours, longest))
+
+
+def _batches(pairs: Sequence[tuple[str, str]], languages: Sequence[str]) -> Iterator[tuple[str, list[int]]]:
+    """Positions of one language at a time, few enough to keep memory bounded."""
+    for language in set(languages):
+        positions, size = [], 0
+        for position, (prediction, source) in enumerate(pairs):
+            if languages[position] == language:
+                positions.append(position)
+                size += len(prediction) + len(source) + 1
+            if size > _BATCH_CHARACTERS:
+                yield language, positions
+                positions, size = [], 0
+        if positions:
+            yield language, positions
+
+
+def _batch_rows(pairs: TokenBatch) -> Rows:
+    lengths = pairs.lengths[::2]
+    rows = np.zeros((len(lengths), _NO_SOURCE + 1))
+    rows[:, _LENGTH], rows[:, _NO_SOURCE] = lengths, pairs.lengths[1::2] == 0
+    for n in ORDERS:
+        shared, distinct, _ = batch_ngrams(pairs, n, distinct=True)
+        rows[:, n - 1], rows[:, len(ORDERS) + n - 1] = ratio(distinct - shared, distinct), distinct > 0
+        if n == 2:
+            bigrams = np.maximum(lengths - 1, 0)
+            rows[:, _REPETITION] = ratio(bigrams - distinct, bigrams)
+    return rows
+
+
+def _repeats_a_rare_word(predictions: Sequence[str], sources: Sequence[str]) -> list[bool]:
+    """BARThez's repetition: a word outside the corpus's 500 most frequent occurs twice."""
+    counts = Counter(chain.from_iterable(map(_barthez_words, sources)))
+    # Ties go by spelling, so that the order of the examples changes nothing.
+    frequent = set(sorted(counts, key=lambda word: (-counts[word], word))[:_FREQUENT_WORDS])
+    repeats, hidden = [], False
+    for words in map(_barthez_words, predictions):
+        rare = [word for word in words if word not in frequent]
+        repeats.append(len(set(rare)) < len(rare))
+        hidden |= not repeats[-1] and len(set(words)) < len(words)
+    if hidden and len(counts) < 10 * _FREQUENT_WORDS:
+        warn(
+            f'Under compat="barthez", repetition ignores the {_FREQUENT_WORDS} most frequent words of the '
+            f"sources, which have only {len(counts)}. Score a whole test set, or leave out compat."
+        )
+    return repeats
+
+
+def _barthez_words(text: str) -> list[str]:
+    return text.translate(_WITHOUT_ASCII_PUNCTUATION).lower().split()
+
+
+@cache
+def _tokenizer(language: str) -> Tokenizer:
+    """The words that ROUGE counts by default."""
+    return (ChineseRouge() if language == "zh" else FrenchRouge()).own_tokenizer()

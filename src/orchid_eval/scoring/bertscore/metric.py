@@ -1,0 +1,204 @@
+"""BERTScore (Zhang et al., 2020), with bert-score's values and without its truncation.
+
+The bertscore files import torch inside their functions: evaluate imports them all, extra or no extra.
+"""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import metadata, util
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.columns import ColumnCheck, Columns, check_references, check_texts, flatten_references
+from ..core.errors import InputError, MissingExtraError, warn
+from ..core.row_metric import RowMetric, Rows, Scores, ratio
+from ..text.decoding_faults import review_texts
+from ..text.language_check import has_chinese, is_french, sample
+from .defaults import Choice, choose
+from .encoder import Encoder, check_device, find_device
+from .loading import load_encoder
+from .pairs import Matcher
+
+_KEYS = ("precision", "recall", "f1")
+# A row holds the three scores, then what `review` needs in order to warn about all processes' examples.
+_EMPTY, _LONG, _WEIGHTLESS, _UNKNOWN, _TOKENS = range(len(_KEYS), len(_KEYS) + 5)
+_MANY_UNKNOWN = 0.01
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, kw_only=True)
+class BertScore(RowMetric):
+    name = "multilingual_bertscore"
+    inputs: ClassVar[Mapping[str, ColumnCheck]] = {"predictions": check_texts, "references": check_references}
+
+    lang: str | None = None
+    model_type: str | Path | None = None
+    revision: str | None = None
+    num_layers: int | None = None
+    baseline_path: str | Path | None = None
+    idf: bool = False
+    long_text: Literal["window", "truncate", "error"] = "window"
+    normalize: bool = False
+    device: str | int | None = None
+    progress: bool = True
+
+    @classmethod
+    def check_options(cls, options: Mapping[str, Any]) -> None:
+        # A torch.device passes too, though torch cannot be named in an annotation here.
+        is_device = type(options.get("device")).__module__ == "torch"
+        super().check_options({**options, "device": None} if is_device else options)
+
+    def __post_init__(self) -> None:
+        for package in ("torch", "transformers", "bert_score"):
+            if util.find_spec(package) is None:
+                raise MissingExtraError.of(self.name, "bertscore", package.replace("_", "-"))
+        if self.lang is None and not self.model_type:
+            raise InputError(
+                f'{self.name} needs a model: give lang="fr" (multilingual BERT), lang="zh" (Chinese BERT) or '
+                "model_type. On the command line: -o lang=fr."
+            )
+
+    @cached_property
+    def choice(self) -> Choice:
+        model_type, baseline_path = (
+            os.path.expanduser(path) if path else None  # noqa: PTH111 (Path would drop a leading "./")
+            for path in (self.model_type, self.baseline_path)
+        )
+        return choose(self.lang, model_type, self.num_layers, baseline_path)
+
+    def encoder(self) -> Encoder:
+        check_device(self.device)
+        return load_encoder(self.choice.source, self.revision, self.choice.layer)
+
+    def matcher(self) -> Matcher:
+        device = find_device(self.device)
+        return Matcher(self.encoder(), device, self.normalize, truncate=self.long_text == "truncate")
+
+    def corpus_inputs(self) -> tuple[str, ...]:
+        return ("references",) if self.idf else ()
+
+    def statistics(self, columns: Columns) -> Rows:
+        return self.share_statistics(columns, columns)
+
+    def share_statistics(self, columns: Columns, corpus: Columns) -> Rows:
+        references, owners = flatten_references(columns["references"])
+        pairs = [(columns["predictions"][row], text) for row, text in zip(owners, references, strict=True)]
+        matcher = self.matcher()
+        room = matcher.encoder.tokenizer.room
+        counts = self.count_tokens(matcher, pairs, owners)
+        lengths, unknown = np.array([[counts[text] for text in pair] for pair in pairs]).transpose(2, 0, 1)
+        weights = matcher.idf_weights(_idf_corpus(corpus)) if self.idf else matcher.plain_weights()
+
+        filled = np.flatnonzero(lengths.all(axis=1))
+        used = {text: min(count, room) if matcher.truncate else count for text, (count, _) in counts.items()}
+        matched = np.zeros((len(pairs), 2))
+        matched[filled] = matcher.match(
+            [pairs[position] for position in filled], used, weights, self.progress
+        )
+        precision, recall = np.nan_to_num(matched).T
+        by_pair = [
+            *(precision, recall, ratio(2 * precision * recall, precision + recall)),
+            *(~lengths.all(axis=1), (lengths > room).any(axis=1), np.isnan(matched).any(axis=1)),
+            *(unknown.sum(axis=1), lengths.sum(axis=1)),
+        ]
+        # As in bert-score, each of the three scores takes its own best reference.
+        return np.maximum.reduceat(np.column_stack(by_pair), np.flatnonzero(np.diff(owners, prepend=-1)))
+
+    def count_tokens(
+        self, matcher: Matcher, pairs: Sequence[tuple[str, str]], rows: Any
+    ) -> dict[str, tuple[int, int]]:
+        """Each text's tokens, and unknown tokens. It refuses what it must before the model has run."""
+        tokenizer = matcher.encoder.tokenizer
+        texts = list(dict.fromkeys(text for pair in pairs for text in pair))
+
+        def place(text: str) -> str:
+            position = next(position for position, pair in enumerate(pairs) if text in pair)
+            return f"{list(self.inputs)[pairs[position].index(text)]}[{rows[position]}]"
+
+        if damaged := next(filter(_SURROGATE.search, texts), None):
+            raise InputError(
+                f"{place(damaged)} holds a lone surrogate. Read its file with the right encoding."
+            )
+        counts = {}
+        for text, ids in zip(texts, tokenizer.encode(texts, self.normalize), strict=True):
+            if self.long_text == "error" and len(ids) > tokenizer.room:
+                raise InputError(
+                    f"{place(text)} has {len(ids):,} tokens, and the model's window holds {tokenizer.room}. "
+                    'long_text="window" scores it whole; long_text="truncate" scores its start.'
+                )
+            counts[text] = len(ids), int(np.count_nonzero(ids == tokenizer.unknown_id))
+        return counts
+
+    def review(self, rows: Rows, columns: Columns) -> None:
+        def examples(column: int) -> str:
+            found = np.flatnonzero(rows[:, column])
+            return f"{len(found)} of {len(rows)} examples (the first is row {found[0]})"
+
+        for side in self.inputs:
+            review_texts(side, columns[side])
+        texts = sample(columns["references"])
+        if (self.lang == "fr" and has_chinese(texts)) or (self.lang == "zh" and is_french(texts)):
+            warn(f"The references do not look like lang={self.lang!r}, which chooses the model and baseline.")
+        totals = rows.sum(axis=0)
+        if totals[_EMPTY]:
+            warn(
+                f"{examples(_EMPTY)} have an empty or blank text. Such a pair scores 0 and stays in the mean."
+            )
+        if totals[_LONG] and self.long_text == "truncate":
+            warn(
+                f"{examples(_LONG)} have a text that was truncated to the model's window. "
+                'long_text="window" scores texts whole.'
+            )
+        if totals[_WEIGHTLESS]:
+            cause = "are in every reference, so IDF gives them" if self.idf else "are special, and so have"
+            warn(f"{examples(_WEIGHTLESS)} have a text whose tokens all {cause} no weight. Their F1 is 0.")
+        if totals[_UNKNOWN] > _MANY_UNKNOWN * totals[_TOKENS]:
+            fix = "" if self.normalize else "normalize=True mends marks such as ’, and capitals. "
+            warn(
+                f"{totals[_UNKNOWN] / totals[_TOKENS]:.1%} of the tokens are unknown to {self.choice.name}, "
+                f"which cannot tell them apart. {fix}Check that the model suits the language."
+            )
+
+    def scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
+        means = {key: totals[..., position] / count for position, key in enumerate(_KEYS)}
+        return means | self._rescaled(totals, count, ["f1"])
+
+    def detail_scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
+        return self._rescaled(totals, count, ["precision", "recall"])
+
+    def _rescaled(self, totals: NDArray[np.float64], count: Any, keys: Sequence[str]) -> Scores:
+        return {
+            f"{key}_rescaled": (totals[..., position] / count - floor) / (1 - floor)
+            for position, (key, floor) in enumerate(zip(_KEYS, self.choice.baseline or (), strict=False))
+            if key in keys
+        }
+
+    def settings(self) -> dict[str, Any]:
+        baseline = self.choice.baseline
+        return {
+            "model": self.choice.name,
+            "revision": self.encoder().revision,
+            "layer": self.choice.layer,
+            "idf": self.idf,
+            "baseline": baseline and ",".join(map(str, baseline)),
+            "long_text": self.long_text,
+            "normalize": self.normalize,
+            "transformers": metadata.version("transformers"),
+        }
+
+
+def _idf_corpus(corpus: Columns) -> Sequence[str]:
+    references, _ = flatten_references(corpus["references"])
+    if len(set(references)) < 2:
+        raise InputError(
+            "idf=True needs at least two different references: a token that is in every reference has no "
+            "weight, so with one reference none of its tokens would count. Score the whole set in one call, "
+            "or use idf=False."
+        )
+    return references

@@ -1,0 +1,153 @@
+"""Embed and match any number of pairs, a bounded number of tokens at a time."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm.auto import tqdm
+
+from ..core.errors import InputError
+from .cache import CACHE
+from .encoder import Embedding, Encoder, Vectors, full_precision
+from .tokens import Ids
+
+if TYPE_CHECKING:
+    from torch import device as Device
+
+Pair = tuple[str, str]
+Weights = NDArray[np.float64]
+
+# 200 MB of BERT-base vectors: enough for most lengths to fill a batch.
+_TOKENS_AT_ONCE = 65_536
+_BLOCK = 2048
+_WORTH_A_GPU = 512 * 512
+_SECONDS_BEFORE_PROGRESS = 3
+
+
+@dataclass(frozen=True)
+class Matcher:
+    encoder: Encoder
+    device: "Device"
+    normalize: bool
+    truncate: bool
+
+    def encode(self, texts: Sequence[str]) -> Iterator[Ids]:
+        tokenizer = self.encoder.tokenizer
+        encoded = tokenizer.encode(texts, self.normalize)
+        return map(tokenizer.truncated, encoded) if self.truncate else encoded
+
+    def plain_weights(self) -> Weights:
+        weights = np.ones(self.encoder.tokenizer.size)
+        weights[self.encoder.tokenizer.boundary_ids] = 0
+        return weights
+
+    def idf_weights(self, references: Sequence[str]) -> Weights:
+        copies = Counter(references)
+        documents = np.zeros(self.encoder.tokenizer.size)
+        for ids, count in zip(self.encode(list(copies)), copies.values(), strict=True):
+            documents[np.unique(np.concatenate(self.encoder.tokenizer.windows(ids)))] += count
+        return np.asarray(np.log((len(references) + 1) / (documents + 1)))
+
+    def match(
+        self, pairs: Sequence[Pair], lengths: Mapping[str, int], weights: Weights, progress: bool
+    ) -> NDArray[np.float64]:
+        """Each pair's precision and recall; NaN for a side without weight. No text may be empty."""
+        uses = Counter(text for pair in pairs for text in pair)
+        wanted = {reference for _, reference in pairs} | {text for text, count in uses.items() if count > 1}
+        waiting = uses.keys() - CACHE.find(self._setting, uses).keys()
+        scores = np.empty((len(pairs), 2))
+        with _progress_bar(sum(lengths[text] for text in waiting), progress) as bar:
+            for chunk in _chunks(pairs, lengths):
+                texts = dict.fromkeys(text for position in chunk for text in pairs[position])
+                embeddings = self.embed(texts, wanted, bar.update)
+                for position in chunk:
+                    scores[position] = self._greedy(
+                        *(embeddings[text] for text in pairs[position]), weights=weights
+                    )
+                del embeddings
+        return scores
+
+    def embed(
+        self, texts: Collection[str], wanted: Collection[str], advance: Callable[[int], object] = int
+    ) -> dict[str, Embedding]:
+        """The texts among `wanted` are kept for later calls."""
+        found = CACHE.find(self._setting, texts)
+        made: dict[str, Embedding] = {}
+        # A batch's shape sets the last bits. Run apart, the texts that are kept cannot change the others'
+        # batches, so a second call gives the first one's numbers exactly.
+        for is_wanted in (True, False):
+            missing = [text for text in texts if text not in found and (text in wanted) == is_wanted]
+            embeddings = self.encoder.embed(list(self.encode(missing)), self.device, advance)
+            made.update(zip(missing, embeddings, strict=True))
+        CACHE.keep(self._setting, made, wanted)
+        return found | made
+
+    @property
+    def _setting(self) -> tuple[object, ...]:
+        return self.encoder.revision, self.encoder.layers, self.device.type, self.normalize, self.truncate
+
+    def _greedy(self, prediction: Embedding, reference: Embedding, *, weights: Weights) -> list[float]:
+        """Each token takes its closest match. The similarity matrix is never held whole."""
+        sides = (prediction, reference)
+        best = [np.full(len(side.ids), -1.0) for side in sides]
+        if np.array_equal(prediction.ids, reference.ids):
+            # Rounding would leave the cosine of a vector with itself just short of 1.
+            return [_weighted_mean(np.ones(len(side.ids)), weights[side.ids]) for side in sides]
+        for row, column in product(*(range(0, len(side.ids), _BLOCK) for side in sides)):
+            blocks = (slice(row, row + _BLOCK), slice(column, column + _BLOCK))
+            found = self._closest(prediction.vectors[blocks[0]], reference.vectors[blocks[1]])
+            for so_far, block, values in zip(best, blocks, found, strict=True):
+                so_far[block] = np.maximum(so_far[block], values)
+        return [_weighted_mean(values, weights[side.ids]) for values, side in zip(best, sides, strict=True)]
+
+    def _closest(self, rows: Vectors, columns: Vectors) -> tuple[Vectors, Vectors]:
+        if self.device.type == "cpu" or len(rows) * len(columns) < _WORTH_A_GPU:
+            cosines = rows @ columns.T
+            return cosines.max(axis=1), cosines.max(axis=0)
+        import torch
+
+        with full_precision(self.device):
+            matrix = torch.from_numpy(rows).to(self.device) @ torch.from_numpy(columns).to(self.device).T
+            return matrix.amax(dim=1).cpu().numpy(), matrix.amax(dim=0).cpu().numpy()
+
+
+def _weighted_mean(cosines: NDArray[np.float64], weights: Weights) -> float:
+    if np.isnan(cosines).any():
+        raise InputError("The model's embeddings are not numbers, so its weights are damaged. Use another.")
+    return float(np.average(cosines.clip(max=1), weights=weights)) if weights.any() else np.nan
+
+
+def _chunks(pairs: Sequence[Pair], lengths: Mapping[str, int]) -> Iterator[list[int]]:
+    """Positions in `pairs`. Those with one reference come together, and next to references of like length."""
+    chunk: list[int] = []
+    texts: set[str] = set()
+    tokens = 0
+    for position in sorted(range(len(pairs)), key=lambda at: (-lengths[pairs[at][1]], pairs[at][1])):
+        pair = set(pairs[position])
+        if chunk and tokens + sum(lengths[text] for text in pair - texts) > _TOKENS_AT_ONCE:
+            yield chunk
+            chunk, texts, tokens = [], set(), 0
+        chunk.append(position)
+        tokens += sum(lengths[text] for text in pair - texts)
+        texts |= pair
+    if chunk:
+        yield chunk
+
+
+def _progress_bar(tokens: int, is_shown: bool) -> tqdm:
+    is_terminal = sys.stderr is not None and sys.stderr.isatty()
+    return tqdm(
+        desc="BERTScore",
+        total=tokens,
+        unit=" tokens",
+        unit_scale=True,
+        leave=False,
+        delay=_SECONDS_BEFORE_PROGRESS,
+        mininterval=0.2 if is_terminal else _SECONDS_BEFORE_PROGRESS,
+        disable=not is_shown or sys.stderr is None,
+    )

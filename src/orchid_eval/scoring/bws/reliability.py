@@ -1,0 +1,104 @@
+"""How far best-worst judgments can be trusted: split halves, agreement, and the pull of position."""
+
+import math
+
+import numpy as np
+
+from ..core.judgment_columns import joint_codes, quotient, sorted_codes
+from ..core.metric import Result
+from ..stats.agreement import alpha, midranks, raw_agreement
+from ..stats.bootstrap import Floats
+from .judgments import NO_CHOICE, Design
+
+MOST_SPLITS = 100
+
+
+def split_half(design: Design, splits: int, seed: int) -> Result:
+    """The mean correlation between the scores of two random halves of each question's judgments."""
+    generator = np.random.default_rng(seed)
+    questions, size = design.questions, len(design.judgments)
+    shown, net = design.total(), design.total(design.outcome)
+    correlations = []
+    for _ in range(splits):
+        # Shuffled within each question, then dealt alternately, starting at either half.
+        order = np.argsort(questions + generator.random(size)[design.places] / 2)
+        half = generator.integers(2, size=questions.max() + 1)[questions]
+        half[order] += np.arange(size)
+        in_first = (half % 2).astype(np.float64)[design.judgment]
+        first_shown, first_net = design.total(in_first), design.total(in_first * design.outcome)
+        halves = np.array([quotient(first_net, first_shown), quotient(net - first_net, shown - first_shown)])
+        halves = halves[:, ~np.isnan(halves).any(axis=0)]
+        if halves.shape[1] > 2 and np.ptp(halves, axis=1).all():
+            correlations.append([_pearson(*halves), _pearson(*map(midranks, halves))])
+    if not correlations:
+        reason = "it needs three items whose scores differ in both halves" if splits else "resamples is 0"
+        return {"pearson": None, "spearman": None, "splits": 0, "reason": reason}
+    pearson, spearman = np.mean(correlations, axis=0).tolist()
+    return {"pearson": pearson, "spearman": spearman, "splits": len(correlations), "reason": None}
+
+
+def _pearson(first: Floats, second: Floats) -> float:
+    return float(np.corrcoef(first, second)[0, 1])
+
+
+def repeated_judgments(design: Design) -> int:
+    """How many judgments answer a question that their rater had already answered."""
+    if not design.judgments[0].rater:
+        return 0
+    raters = sorted_codes([judgment.rater for judgment in design.judgments])
+    return len(raters) - 1 - int(joint_codes(design.questions, raters).max())
+
+
+def agreement(design: Design) -> Result:
+    """Alpha is nominal, over whether each item of each question was best, worst or neither.
+
+    Taking the chosen item or its position as the value would make alpha depend on names or on shuffling.
+    """
+    result: Result = {"alpha": None, "same_best": None, "same_worst": None, "questions": 0}
+    if not design.judgments[0].document and repeated_judgments(design):
+        return result | {"reason": "a rater judged the same items twice; give documents to tell them apart"}
+    decided = (design.best != NO_CHOICE) | (design.worst != NO_CHOICE)
+    shared = int(np.count_nonzero(np.bincount(design.questions[decided]) > 1))
+    if not shared:
+        return result | {"reason": "no question has choices from two raters"}
+    for key, positions in (("same_best", design.best), ("same_worst", design.worst)):
+        chosen = positions != NO_CHOICE
+        result[key] = raw_agreement(
+            design.questions[chosen], design.item[(design.starts + positions)[chosen]]
+        )
+    # An item that is repeated in a tuple has one verdict, which its first slot holds.
+    slots = np.unique(joint_codes(design.judgment, design.item), return_index=True)[1]
+    slots = slots[decided[design.judgment[slots]]]
+    units = joint_codes(design.questions[design.judgment[slots]], design.item[slots])
+    value = alpha(units, design.outcome[slots], "nominal")
+    reason = "the shared questions leave no choice to differ on" if value is None else None
+    return result | {"alpha": value, "questions": shared, "reason": reason}
+
+
+def position_bias(design: Design) -> list[Result]:
+    """For each tuple size, how the choices fall on the positions, and a chi-square test of the best's."""
+    # A name does not tell which of its two positions was chosen.
+    is_clear = np.array([len(set(judgment.items)) for judgment in design.judgments]) == design.sizes
+    results = []
+    for size in np.unique(design.sizes).tolist():
+        best, worst = (
+            np.bincount(
+                positions[is_clear & (design.sizes == size) & (positions != NO_CHOICE)], minlength=size
+            )
+            for positions in (design.best, design.worst)
+        )
+        if total := int(best.sum()):
+            statistic = float(np.sum((best - total / size) ** 2) / (total / size))
+            p_value = chi_square_tail(statistic, size - 1)
+            results.append({"size": size, "best": best.tolist(), "worst": worst.tolist(), "p_value": p_value})
+    return results
+
+
+def chi_square_tail(statistic: float, freedom: int) -> float:
+    """The finite series for whole degrees of freedom, which spares a dependency on SciPy."""
+    if statistic == 0:
+        return 1.0
+    half = statistic / 2
+    powers = (freedom / 2 - step for step in range(1, freedom // 2 + 1))
+    series = sum(math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
+    return min(1.0, series + (math.erfc(math.sqrt(half)) if freedom % 2 else 0))

@@ -1,0 +1,1 @@
+"""What every metric is built on: options, checked columns, errors and the evaluate adapter."""

@@ -1,0 +1,97 @@
+"""What every metric is: a frozen set of options that turns checked columns into a result."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from ..version import VERSION
+from .columns import ColumnCheck, Columns, row_count
+from .errors import InputError, unknown_name
+from .options import check_option, option_types
+
+Result = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric(ABC):
+    """A subclass's fields are its options."""
+
+    name: ClassVar[str]
+    inputs: ClassVar[Mapping[str, ColumnCheck]]
+    optional_inputs: ClassVar[Mapping[str, ColumnCheck]] = {}
+
+    details: bool = False
+    resamples: int = 1000
+    seed: int = 0
+
+    @classmethod
+    def input_names(cls) -> list[str]:
+        return [*cls.inputs, *cls.optional_inputs]
+
+    @classmethod
+    def option_names(cls) -> list[str]:
+        return list(option_types(cls))
+
+    @classmethod
+    def check_options(cls, options: Mapping[str, Any]) -> None:
+        """Check each option alone. Options that depend on each other are checked by `__post_init__`."""
+        annotations = option_types(cls)
+        for name, value in options.items():
+            if name not in annotations:
+                raise unknown_name(f"{cls.name} option", name, [*annotations, *cls.input_names()])
+            check_option(name, value, annotations[name])
+            if name in ("resamples", "seed") and value < 0:
+                raise InputError(f"{name} must be 0 or more, not {value}.")
+
+    @classmethod
+    def configure(cls, options: Mapping[str, Any]) -> Self:
+        cls.check_options(options)
+        return cls(**options)
+
+    @classmethod
+    def check_inputs(cls, inputs: Mapping[str, Any], first_row: int = 0) -> Columns:
+        """Plain columns of equal length, which may be 0. Optional inputs that are None are left out."""
+        if missing := [name for name in cls.inputs if inputs.get(name) is None]:
+            raise InputError(f"{cls.name} needs {' and '.join(missing)}: a list with one entry an example.")
+        columns = {
+            name: check(name, inputs[name], first_row)
+            for name, check in {**cls.inputs, **cls.optional_inputs}.items()
+            if inputs.get(name) is not None
+        }
+        if len(set(map(len, columns.values()))) > 1:
+            counts = ", ".join(f"{len(column)} {name}" for name, column in columns.items())
+            raise InputError(f"The inputs differ in length: {counts}. Give one of each for every example.")
+        return columns
+
+    @classmethod
+    def check_examples(cls, inputs: Mapping[str, Any]) -> Columns:
+        """As `check_inputs`, for a whole set of examples, which cannot be empty."""
+        columns = cls.check_inputs(inputs) if inputs else {}
+        if not row_count(columns):
+            counts = " and ".join(f"0 {name}" for name in cls.inputs)
+            raise InputError(f"There are no examples to score: {counts}. Give at least one.")
+        return columns
+
+    def compute(self, inputs: Mapping[str, Any]) -> Result:
+        return self.result(self.check_examples(inputs))
+
+    def signature(self) -> str:
+        """One line with every setting and version that can change the number."""
+        settings = {**self.settings(), "resamples": self.resamples, "seed": self.seed, "version": VERSION}
+        return "|".join([self.name, *(f"{key}:{_setting(value)}" for key, value in settings.items())])
+
+    @abstractmethod
+    def result(self, columns: Columns) -> Result:
+        """What `compute()` returns, from checked columns with at least one row."""
+
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """This metric's part of the signature."""
+
+
+def _setting(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    # repr escapes line breaks, which keeps the signature on one line.
+    return "none" if value is None else repr(str(value))[1:-1]

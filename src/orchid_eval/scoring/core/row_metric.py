@@ -1,0 +1,106 @@
+"""Metrics of predictions: a row of statistics for each example, and scores from summed rows.
+
+Intervals, paired tests and merging across processes are written once, over those rows.
+"""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..stats.bootstrap import percentile_interval, resampled_totals
+from .columns import Columns
+from .metric import Metric, Result
+
+Rows = NDArray[Any]
+Scores = dict[str, NDArray[np.float64]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowMetric(Metric):
+    # Scores that are not shares of 1, so that tables do not multiply them by 100.
+    unscaled_keys: ClassVar[frozenset[str]] = frozenset()
+
+    use_aggregator: bool = True
+
+    @abstractmethod
+    def statistics(self, columns: Columns) -> Rows:
+        """An (examples, k) array."""
+
+    @abstractmethod
+    def scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
+        """The default result from (..., k) sums of `count` rows; `count` is a number or has shape (...)."""
+
+    def detail_scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
+        """The scores that `details=True` adds."""
+        return {}
+
+    def detail_facts(self, totals: NDArray[np.float64]) -> Result:
+        """What `details=True` adds that is no score, and so has no interval."""
+        return {}
+
+    def example_scores(self, rows: Rows) -> Scores:
+        return self.reported_scores(rows.astype(np.float64), 1)
+
+    def review(self, rows: Rows, columns: Columns) -> None:
+        """Warn or raise about the whole set of rows. `columns` may be just this process's share."""
+
+    def corpus_inputs(self) -> tuple[str, ...]:
+        """The inputs of all examples that the statistics of each depend on, as IDF weights do."""
+        return ()
+
+    def share_statistics(self, columns: Columns, corpus: Columns) -> Rows:
+        """`statistics` for one process's share, given the `corpus_inputs` of every share."""
+        return self.statistics(columns)
+
+    def rows(self, columns: Columns) -> Rows:
+        rows = self.statistics(columns)
+        self.review(rows, columns)
+        return rows
+
+    def reported_scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
+        scores = self.scores(totals, count)
+        return scores | self.detail_scores(totals, count) if self.details else scores
+
+    def closest_reference(self, prediction: str, references: list[str]) -> str:
+        """The one to show beside the prediction: the best by F1, or by the first score."""
+        if len(references) == 1:
+            return references[0]
+        rows = self.statistics({"predictions": [prediction] * len(references), "references": references})
+        scores = self.example_scores(rows)
+        return references[int(scores.get("f1", next(iter(scores.values()))).argmax())]
+
+    def result(self, columns: Columns) -> Result:
+        return self.summarize(self.rows(columns))
+
+    def summarize(self, rows: Rows) -> Result:
+        totals = total(rows)
+        scores = self.reported_scores(totals, len(rows)) if self.use_aggregator else self.example_scores(rows)
+        result: Result = {key: value.tolist() for key, value in scores.items()}
+        if self.details:
+            result |= self.detail_facts(totals)
+            result |= {"n": len(rows), "intervals": self._intervals(rows), "signature": self.signature()}
+        return result
+
+    def _intervals(self, rows: Rows) -> dict[str, list[float]]:
+        if not self.resamples:
+            return {}
+        totals, counts = resampled_totals(rows, self.resamples, self.seed)
+        draws = self.reported_scores(totals, counts)
+        return {key: percentile_interval(values, len(rows)) for key, values in draws.items()}
+
+
+def total(rows: Rows) -> NDArray[np.float64]:
+    """Column sums that are the same to the last bit for every order of the rows."""
+    if rows.dtype.kind != "f":
+        return np.asarray(rows.sum(axis=0, dtype=np.int64), dtype=np.float64)
+    by_column = np.array(rows.T, dtype=np.float64, order="C")
+    by_column.sort(axis=1)
+    return np.asarray(by_column.sum(axis=1))
+
+
+def ratio(numerator: Any, denominator: Any) -> NDArray[np.float64]:
+    """The quotient, and 0 where the denominator is 0."""
+    return np.asarray(numerator / np.where(denominator == 0, np.inf, denominator))

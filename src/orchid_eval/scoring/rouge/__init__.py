@@ -1,0 +1,1 @@
+"""ROUGE for Chinese and French."""

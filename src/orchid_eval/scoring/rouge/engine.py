@@ -1,0 +1,161 @@
+"""Precision, recall and F1 of every pair, in bounded chunks and on several cores."""
+
+import os
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.columns import best_of_each_row, flatten_references
+from ..text.characters import offsets_of
+from ..text.splitting import FunctionTokenizer, Tokenizer
+from ..text.token_batch import number_tokens
+from .counts import batch_lcs, batch_ngrams, pair_lcs, pair_ngrams, pair_summary_lcs
+from .lcs_union import Sentences
+
+# All in characters. Under the first, NumPy's cost a call outweighs its speed.
+_FEW = 1_200
+_WORTH_A_THREAD = 60_000
+_CHUNK = 1_200_000
+_MOST_THREADS = 4
+
+
+@dataclass(frozen=True)
+class Engine(ABC):
+    # Added to the denominator of F1, as some packages do.
+    smoothing: ClassVar[float] = 0.0
+
+    rouge_types: tuple[str, ...]
+
+    @abstractmethod
+    def tokens(self, text: str) -> list[str]: ...
+
+    @abstractmethod
+    def counts(self, texts: list[str], order: NDArray[np.intp]) -> tuple[list[Any], NDArray[np.intp]]:
+        """For the pairs `texts[order[2i]], texts[order[2i + 1]]`: each type's counts, and all lengths."""
+
+    def threads(self) -> int:
+        return 1
+
+    def rows(self, predictions: Sequence[str], references: Sequence[Any]) -> NDArray[np.float64]:
+        """Each type's precision, recall and F1 against its best reference, then 1 if a side is empty."""
+        texts, owners = flatten_references(references)
+        if len(texts) == len(predictions):
+            return self._pair_rows(predictions, texts)
+        rows = self._pair_rows([predictions[owner] for owner in owners.tolist()], texts)
+        best = [
+            rows[best_of_each_row(rows[:, first + 2], owners), first : first + 3]
+            for first in range(0, rows.shape[1] - 1, 3)
+        ]
+        return np.column_stack([*best, rows[best_of_each_row(-rows[:, -1], owners), -1]])
+
+    def _pair_rows(self, predictions: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
+        rows = np.empty((len(predictions), 3 * len(self.rouge_types) + 1))
+
+        def fill(chunk: slice) -> None:
+            self._fill(rows[chunk], predictions[chunk], references[chunk])
+
+        chunks = list(self._chunks(predictions, references))
+        if len(chunks) == 1 or self.threads() == 1:
+            for chunk in chunks:
+                fill(chunk)
+            return rows
+        # A pool for each call: one that outlived it would hang after a fork.
+        with ThreadPoolExecutor(self.threads()) as pool:
+            list(pool.map(fill, chunks))
+        return rows
+
+    def _chunks(self, predictions: Sequence[str], references: Sequence[str]) -> Iterator[slice]:
+        """Runs of pairs with about equal numbers of characters, as many for each thread."""
+        # An empty pair costs something too.
+        sizes = np.fromiter(map(len, predictions), np.intp) + np.fromiter(map(len, references), np.intp) + 16
+        offsets = offsets_of(sizes)
+        size = int(offsets[-1])
+        if size < 2 * _WORTH_A_THREAD:
+            yield slice(None)
+            return
+        threads = min(self.threads(), size // _WORTH_A_THREAD)
+        count = threads * -(-size // (threads * _CHUNK))
+        bounds = offsets.searchsorted(np.arange(count + 1) * size // count).tolist()
+        yield from (slice(start, end) for start, end in pairwise(bounds) if start < end)
+
+    def _fill(self, rows: NDArray[np.float64], predictions: Sequence[str], references: Sequence[str]) -> None:
+        order, texts = number_tokens(
+            chain.from_iterable(zip(predictions, references, strict=True)), 2 * len(rows)
+        )
+        counts, lengths = self.counts(texts, order.astype(np.intp))
+        shared, predicted, wanted = np.array(counts, dtype=np.float64).transpose(1, 2, 0)
+        precision = rows[:, 0:-1:3] = shared / np.maximum(predicted, 1)
+        recall = rows[:, 1:-1:3] = shared / np.maximum(wanted, 1)
+        rows[:, 2:-1:3] = 2 * precision * recall / np.where(shared, precision + recall + self.smoothing, 1)
+        rows[:, -1] = lengths[::2] * lengths[1::2] == 0
+
+
+@dataclass(frozen=True)
+class LinEngine(Engine):
+    """Clipped n-gram counts, one LCS over the whole text, and the union LCS over sentences."""
+
+    tokenizer: Tokenizer
+    sentence_ends: str
+
+    def tokens(self, text: str) -> list[str]:
+        return self.tokenizer.tokens(text)
+
+    def sentences(self, text: str) -> Sentences:
+        normalize = self.tokenizer.normalize
+        ends = filter(None, map(normalize, f"\n{self.sentence_ends}"))
+        boundary = "|".join(f"(?<={re.escape(end)})" for end in ends)
+        return list(map(self.tokenizer.split, filter(None, re.split(boundary, normalize(text)))))
+
+    def threads(self) -> int:
+        # A user's function may not be safe in threads, and Lsum holds the interpreter lock.
+        if isinstance(self.tokenizer, FunctionTokenizer) or "rougeLsum" in self.rouge_types:
+            return 1
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return min(cores, _MOST_THREADS)
+
+    def rows(self, predictions: Sequence[str], references: Sequence[Any]) -> NDArray[np.float64]:
+        is_few = len(predictions) < 16 and set(map(type, references)) == {str}
+        if is_few and sum(map(len, predictions)) + sum(map(len, references)) < _FEW:
+            return np.array(list(map(self.one_row, predictions, references)))
+        return super().rows(predictions, references)
+
+    def one_row(self, prediction: str, reference: str) -> list[float]:
+        ours, theirs = self.tokenizer.tokens(prediction), self.tokenizer.tokens(reference)
+        row = []
+        for rouge_type in self.rouge_types:
+            if rouge_type == "rougeL":
+                shared, predicted, wanted = pair_lcs(ours, theirs)
+            elif rouge_type == "rougeLsum":
+                shared, predicted, wanted = pair_summary_lcs(*map(self.sentences, (prediction, reference)))
+            else:
+                shared, predicted, wanted = pair_ngrams(ours, theirs, order_of(rouge_type))
+            precision, recall = (shared / predicted, shared / wanted) if shared else (0.0, 0.0)
+            row += [precision, recall, 2 * precision * recall / (precision + recall or 1)]
+        return [*row, not (ours and theirs)]
+
+    def counts(self, texts: list[str], order: NDArray[np.intp]) -> tuple[list[Any], NDArray[np.intp]]:
+        pairs = self.tokenizer.batch(texts, order)
+        counts: list[Any] = []
+        for rouge_type in self.rouge_types:
+            if rouge_type == "rougeL":
+                counts.append(batch_lcs(pairs))
+            elif rouge_type == "rougeLsum":
+                counts.append(count_each_pair(pair_summary_lcs, list(map(self.sentences, texts)), order))
+            else:
+                counts.append(batch_ngrams(pairs, order_of(rouge_type)))
+        return counts, pairs.lengths
+
+
+def order_of(rouge_type: str) -> int:
+    return int(rouge_type.removeprefix("rouge"))
+
+
+def count_each_pair(count: Any, texts: Sequence[Sentences], order: NDArray[np.intp]) -> NDArray[np.intp]:
+    return np.array([count(texts[ours], texts[theirs]) for ours, theirs in order.reshape(-1, 2).tolist()]).T

@@ -1,0 +1,146 @@
+"""The options and results that Chinese and French ROUGE share."""
+
+import re
+import unicodedata
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.columns import ColumnCheck, Columns, check_references, check_texts
+from ..core.errors import InputError, shown, warn
+from ..core.row_metric import RowMetric, Rows, Scores
+from ..text.decoding_faults import review_texts
+from ..text.language_check import sample
+from ..text.splitting import Tokenizer, call_tokenizer
+from .compat import SetEngine, rouge_score_tokenizer
+from .engine import Engine, LinEngine
+
+_ROUGE_TYPE = re.compile("rouge(?:[1-9][0-9]?|L|Lsum)")
+_DEFAULT_TYPES = ("rouge1", "rouge2", "rougeL")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rouge(RowMetric):
+    """An option that is None takes the language's default, or the value that `compat` calls for."""
+
+    inputs: ClassVar[Mapping[str, ColumnCheck]] = {"predictions": check_texts, "references": check_references}
+    default_sentence_ends: ClassVar[str]
+
+    rouge_types: Sequence[str] | None = None
+    tokenizer: Any = None
+    normalize: bool | None = None
+    sentence_ends: str | None = None
+    compat: Literal["rouge-score", "rouge", "rouge-chinese"] | None = None
+
+    def __post_init__(self) -> None:
+        if self.rouge_types is not None:
+            self._check_types(self.rouge_types)
+        for option, allowed in self.compat_values().items() if self.compat else ():
+            value = getattr(self, option)
+            if value is not None and value not in allowed:
+                raise InputError(
+                    f"{option}={shown(value)} conflicts with compat={self.compat!r}, which gives that "
+                    f"package's numbers and so sets {option} itself. Leave out one of the two."
+                )
+
+    @abstractmethod
+    def own_tokenizer(self) -> Tokenizer:
+        """The tokens when there is no `compat`."""
+
+    @abstractmethod
+    def advice(self, texts: list[str]) -> str | None:
+        """A warning, if this sample of one side shows a likely mistake."""
+
+    def compat_values(self) -> dict[str, tuple[Any, ...]]:
+        """The values that agree with `compat`, for each option that it sets."""
+        if self.compat == "rouge-score":
+            return {"normalize": (False,), "sentence_ends": ("", "\n"), "tokenizer": ()}
+        return {"normalize": (False,), "sentence_ends": ()}
+
+    def compat_segmenter(self) -> Callable[[str], list[str]] | None:
+        """What cuts the text before `rouge` or `rouge-chinese` splits it at spaces."""
+        if callable(self.tokenizer):
+            return partial(call_tokenizer, self.tokenizer)
+        return list if self.tokenizer == "char" else None
+
+    @cached_property
+    def types(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.rouge_types)) if self.rouge_types else _DEFAULT_TYPES
+
+    @cached_property
+    def engine(self) -> Engine:
+        if self.compat is None:
+            return LinEngine(self.types, self.own_tokenizer(), self._sentence_ends())
+        if self.compat == "rouge-score":
+            return LinEngine(self.types, rouge_score_tokenizer(getattr(self, "use_stemmer", False)), "")
+        return SetEngine(self.types, self.compat, self.compat_segmenter())
+
+    def tokenize(self, texts: Sequence[str]) -> list[list[str]]:
+        return list(map(self.engine.tokens, texts))
+
+    def statistics(self, columns: Columns) -> Rows:
+        return self.engine.rows(columns["predictions"], columns["references"])
+
+    def review(self, rows: Rows, columns: Columns) -> None:
+        if advice := self.advice(sample(columns["references"])) or self.advice(
+            sample(columns["predictions"])
+        ):
+            warn(advice)
+        for side in self.inputs:
+            review_texts(side, columns[side])
+        if empty := np.count_nonzero(rows[:, -1]):
+            warn(
+                f"{empty} of {len(rows)} examples have an empty prediction or reference (no tokens; first "
+                f"at row {rows[:, -1].argmax()}, counting from 0). They score 0 and stay in the mean."
+            )
+
+    def scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
+        return {name: totals[..., 3 * position + 2] / count for position, name in enumerate(self.types)}
+
+    def detail_scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
+        return {
+            f"{name}_{part}": totals[..., 3 * position + column] / count
+            for position, name in enumerate(self.types)
+            for column, part in enumerate(("precision", "recall"))
+        }
+
+    def settings(self) -> dict[str, Any]:
+        # The types decide which resamples a seed draws, and so move the intervals.
+        settings = {
+            "types": ",".join(name.removeprefix("rouge") for name in self.types),
+            "compat": self.compat,
+        }
+        if self.compat:
+            return settings
+        ends = {"sentence_ends": self._sentence_ends()} if "rougeLsum" in self.types else {}
+        return (
+            settings
+            | {"normalize": self.normalize is not False}
+            | ends
+            | {"unicode": unicodedata.unidata_version}
+        )
+
+    def tokenizer_name(self, default: str) -> str:
+        if not callable(self.tokenizer):
+            return str(self.tokenizer or default)
+        named = self.tokenizer if hasattr(self.tokenizer, "__qualname__") else type(self.tokenizer)
+        return f"function({named.__qualname__})"
+
+    def _sentence_ends(self) -> str:
+        return self.default_sentence_ends if self.sentence_ends is None else self.sentence_ends
+
+    def _check_types(self, rouge_types: Sequence[str]) -> None:
+        if not rouge_types or not all(
+            isinstance(name, str) and _ROUGE_TYPE.fullmatch(name) for name in rouge_types
+        ):
+            raise InputError(
+                f"rouge_types is {shown(rouge_types)}. "
+                'List one or more of "rouge1", "rouge2", "rouge3"..., "rougeL" and "rougeLsum".'
+            )
+        if "rougeLsum" in rouge_types and self.compat in ("rouge", "rouge-chinese"):
+            raise InputError(f"The {self.compat} package has no rougeLsum. Leave out that type, or compat.")

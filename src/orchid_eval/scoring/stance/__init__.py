@@ -1,0 +1,1 @@
+"""Accuracy and F1 of stance labels."""

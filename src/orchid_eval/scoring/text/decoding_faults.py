@@ -1,0 +1,63 @@
+"""Notice texts that were decoded or saved wrongly, which lowers a score by a believable amount."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ..core.errors import shown, warn
+
+_ROWS = 4
+# In characters.
+_END = _SENTENCE = 200
+_FEWEST_TOKENS, _LONGEST_MEAN_TOKEN = 5, 8
+# A character that every match holds, which is far quicker to look for; the pattern; the cause and the fix.
+_SLIPS = [
+    (
+        "<",
+        re.compile(r"<(?:pad|/?s|[be]os|extra_id_\d+|[|｜][^<>\s]+[|｜])>"),
+        "a special token. Decode with skip_special_tokens=True",
+    ),
+    ("[", re.compile(r"\[(?:PAD|CLS|SEP)\]"), "a special token. Decode with skip_special_tokens=True"),
+    ("<", re.compile("</?think>"), "a model's reasoning. Keep only what follows </think>"),
+    ("▁", re.compile(r"▁\w+"), "a subword piece. Decode with the tokenizer instead of joining its tokens"),
+    ("@", re.compile(r"\w+@@ "), "a subword piece. Remove the BPE marks"),
+    (
+        "\\",
+        re.compile(r"\\u[0-9a-f]{4}|(?:\\x[0-9a-f]{2}){2}"),
+        "an escape in place of a character. Save the text itself, or name a file of JSON strings .jsonl",
+    ),
+    ("Ã", re.compile("Ã[\xa0-\xbf]"), "UTF-8 that was read as Latin-1. Open the text with encoding='utf-8'"),
+    (
+        "{",
+        re.compile(r"""^\[?\{['"]\w+_text['"]:"""),
+        "a pipeline's whole output. Take the text out of it",
+    ),
+    ("\t", re.compile(r"^\d+\t", re.MULTILINE), "a row number. Remove it, or save a .tsv file with a header"),
+]
+
+
+def review_texts(name: str, column: Sequence[Any]) -> None:
+    """A slip in a script marks every row, so a few are enough, and a reward's small calls stay fast."""
+    rows = column[:: len(column) // _ROWS + 1]
+    texts = [row if isinstance(row, str) else row[0] for row in rows]
+    ends = "\n".join([text if len(text) < _END else f"{text[:_END]} {text[-_END:]}" for text in texts])
+    for sign, pattern, advice in _SLIPS:
+        if sign in ends and (found := pattern.search(ends)):
+            warn(f"The {name} hold {shown(found[0])}, which is scored as text but looks like {advice}.")
+            return
+    if rows and all(map(_is_token_list, rows)):
+        warn(
+            f"The {name} look like lists of tokens, such as {shown(rows[0])}, and each token is scored as a "
+            "whole reference. Pass each text as one string."
+        )
+
+
+def seem_swapped(summaries: Sequence[str], sources: Sequence[str]) -> bool:
+    return sum(map(len, summaries)) > 3 * sum(map(len, sources)) + _SENTENCE
+
+
+def _is_token_list(row: str | list[str]) -> bool:
+    if isinstance(row, str) or len(row) < _FEWEST_TOKENS:
+        return False
+    is_short = sum(map(len, row)) <= _LONGEST_MEAN_TOKEN * len(row)
+    return is_short and all(len(text.split()) <= 1 for text in row)

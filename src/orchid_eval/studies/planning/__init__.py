@@ -1,0 +1,1 @@
+"""Designing a study and writing its files."""

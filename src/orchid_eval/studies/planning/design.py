@@ -1,0 +1,56 @@
+"""Lay out a seeded, balanced, blind study."""
+
+import hashlib
+import itertools
+import json
+import math
+import random
+from collections.abc import Sequence
+
+from ...scoring.core.limits import Limit
+from ..study import Aspect, Document, Item, Rules, Study
+
+STUDY_ITEMS = Limit("ORCHID_EVAL_MAX_STUDY_ITEMS", 100_000, "items")
+
+
+def sample_documents(documents: Sequence[Document], count: int, seed: int) -> list[Document]:
+    """Under one seed, a larger sample holds the smaller ones, whichever systems are compared."""
+    order = list(range(len(documents)))
+    random.Random(f"documents {seed}").shuffle(order)
+    return [documents[at] for at in sorted(order[:count])]
+
+
+def design(rules: Rules, aspects: list[Aspect], documents: Sequence[Document], size: int) -> Study:
+    """Show every set of `size` systems once on each document.
+
+    A document's items stay together, so that a rater reads each source once.
+    """
+    systems = sorted(documents[0].summaries)
+    STUDY_ITEMS.check(len(documents) * math.comb(len(systems), size), "The study")
+    chance = random.Random(f"items {rules.seed}")
+    orders = [_balanced_orders(met, len(documents), chance) for met in itertools.combinations(systems, size)]
+    blocks = [[(document, order[at]) for order in orders] for at, document in enumerate(documents)]
+    for block in blocks:
+        chance.shuffle(block)
+    chance.shuffle(blocks)
+    screens = list(itertools.chain.from_iterable(blocks))
+
+    # Codes depend on the whole plan, so that a sheet can never be decoded by another study's key.
+    layout = [(document.name, order) for document, order in screens]
+    plan = hashlib.sha256(json.dumps([rules, aspects, documents, layout], sort_keys=True).encode()).digest()
+    items = [Item(_code(plan, at), *screen) for at, screen in enumerate(screens)]
+    return Study(rules, aspects, items)
+
+
+def _balanced_orders(systems: tuple[str, ...], count: int, chance: random.Random) -> list[tuple[str, ...]]:
+    """`count` orders, in which each system takes each position equally often, give or take one."""
+    orders: list[tuple[str, ...]] = []
+    while len(orders) < count:
+        order = chance.sample(systems, len(systems))
+        orders += [(*order[turn:], *order[:turn]) for turn in range(len(systems))]
+    return chance.sample(orders[:count], count)
+
+
+def _code(plan: bytes, number: int) -> str:
+    # The letter keeps a spreadsheet from reading the code as a number.
+    return "i" + hashlib.blake2s(str(number).encode(), key=plan, digest_size=8).hexdigest()

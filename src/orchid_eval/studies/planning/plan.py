@@ -1,0 +1,95 @@
+"""Choose a study's documents, and write its files without ever replacing one."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...files.formats.row_writers import check_rows_output
+from ...files.messages import counted, listed
+from ...files.writing import check_output, write_bytes
+from ...scoring.core.errors import InputError, shown, warn
+from ..storage.store import study_bytes
+from ..study import Document, Study
+from .design import sample_documents
+from .sheets import guide_path, layout_path, write_mturk_batch, write_spreadsheet
+
+
+def choose_documents(
+    names: Sequence[str],
+    sources: Sequence[str],
+    systems: Mapping[str, Sequence[str]],
+    count: int | None,
+    seed: int,
+) -> list[Document]:
+    documents = [
+        Document(name, source, {system: texts[row] for system, texts in systems.items()})
+        for row, (name, source) in enumerate(zip(names, sources, strict=True))
+    ]
+    if blank := [document.name for document in documents if not document.source.strip()]:
+        documents = [document for document in documents if document.source.strip()]
+        if not documents:
+            raise InputError("Every source is empty, and raters need them. Check --sources.")
+        warn(f"Left out {counted(len(blank), 'document')} with an empty source: {listed(blank)}.")
+    if count is not None:
+        if count > len(documents):
+            raise InputError(f"--documents is {count:,}, but the files hold only {len(documents):,}.")
+        documents = sample_documents(documents, count, seed)
+    for system in systems:
+        if empty := sum(not document.summaries[system].strip() for document in documents):
+            warn(f"{shown(system)} has no summary for {counted(empty, 'document')}. Raters see it empty.")
+    return documents
+
+
+def write_plan(study: Study, path: Path, sheet: Path | None, batch: Path | None) -> list[Path]:
+    """Write all of the files or none, and return their paths."""
+    if path == Path("-") or Path("-") in (sheet, batch):
+        raise InputError("A plan is written to files, not to standard output. Give each a name.")
+    if batch and batch.suffix.lower() != ".csv":
+        raise InputError(f"Mechanical Turk reads CSV alone. Give {batch} a name that ends in .csv.")
+    if sheet:
+        check_rows_output(sheet)
+    # SQLite would play a former study's journal into the new file.
+    if (journal := Path(f"{path}-journal")).exists():
+        raise InputError(f"{journal} belongs to another study of that name. Choose another name.")
+    try:
+        content = study_bytes(study)
+    except UnicodeEncodeError as error:
+        near = error.object[max(error.start - 20, 0) : error.end + 20]
+        raise InputError(f"A name or text is not valid Unicode, near {shown(near)}. Mend it.") from None
+    paths = [
+        path,
+        *([sheet, guide_path(sheet)] if sheet else []),
+        *([batch, layout_path(batch)] if batch else []),
+    ]
+    with _claimed(paths):
+        if sheet:
+            write_spreadsheet(study, sheet)
+        if batch:
+            write_mturk_batch(study, batch)
+        write_bytes(path, content)
+    return paths
+
+
+@contextmanager
+def _claimed(paths: Sequence[Path]) -> Iterator[None]:
+    """Take each name by creating it, which also holds against a second `plan` at the same moment."""
+    if len(set(map(os.path.realpath, paths))) < len(paths):
+        raise InputError("--output, --csv and --mturk must name different files.")
+    claimed = []
+    try:
+        for path in paths:
+            check_output(path)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                path.touch(exist_ok=False)
+            except FileExistsError:
+                raise InputError(
+                    f"{path} exists and may hold answers, so it is never replaced. Choose another name."
+                ) from None
+            claimed.append(path)
+        yield
+    except BaseException:
+        for path in claimed:
+            path.unlink(missing_ok=True)
+        raise

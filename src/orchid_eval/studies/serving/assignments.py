@@ -1,0 +1,184 @@
+"""Hand items to raters and record their answers.
+
+All state is in the study file, so a restarted server, a second tab or a second server sees the same.
+"""
+
+import sqlite3
+import threading
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ...scoring.core.errors import InputError, shown
+from ..storage.database import transaction
+from ..storage.store import read_study
+from ..study import Item, Verdict
+from ..verdicts import to_choices, to_verdict
+
+HOLD = timedelta(minutes=30)
+LONGEST_NAME = 80
+
+Outcome = Literal["saved", "corrected", "already_answered", "reassigned", "not_last"]
+
+# The items that a rater could still be given. `abandoned` is an assignment to take over, where none is free.
+_OPEN_ITEMS = """
+SELECT items.id AS item,
+    CASE WHEN count(rater) >= :raters_per_item
+    THEN min(CASE WHEN answered_at IS NULL AND shown_at < :expired THEN assignments.id END) END AS abandoned
+FROM items LEFT JOIN assignments ON assignments.item = items.id
+GROUP BY items.id
+HAVING total(rater = :rater) = 0 AND (count(rater) < :raters_per_item OR abandoned IS NOT NULL)
+"""
+
+
+class Turn(NamedTuple):
+    """Where a rater stands."""
+
+    name: str
+    item: Item | None
+    done: int
+    total: int  # shrinks as other raters take items
+    may_get_more: bool  # if another rater walks away from an item
+
+
+def rater_name(typed: str) -> str:
+    """A name without the invisible differences that would make one rater two."""
+    words = unicodedata.normalize("NFKC", typed).split()
+    return " ".join("".join(filter(str.isprintable, " ".join(words))).split())
+
+
+class Desk:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.study, _ = read_study(path)
+        # SQLite makes rival writers poll, which can starve one; a lock lets them wait in line.
+        self._lock = threading.Lock()
+        with transaction(path, writing=True) as database:
+            # Find out now, not at the first answer, that the file or its folder is read-only.
+            database.execute("SAVEPOINT probe")
+            database.execute("UPDATE study SET seed = NOT seed")
+            database.execute("ROLLBACK TO probe")
+
+    def next_turn(self, name: str) -> Turn:
+        """The item that this rater holds, else a new one, which is then held for them."""
+        rules = self.study.rules
+        with self._visit(name) as (database, rater):
+            done, held = database.execute(
+                """SELECT count(answered_at), max(CASE WHEN answered_at IS NULL THEN item END)
+                FROM assignments WHERE rater = ?""",
+                (rater,),
+            ).fetchone()
+            offers = database.execute(
+                f"{_OPEN_ITEMS} ORDER BY abandoned IS NOT NULL, items.id",
+                {"rater": rater, "raters_per_item": rules.raters_per_item, "expired": _now(-HOLD)},
+            ).fetchall()
+            quota = rules.items_per_rater or len(self.study.items)
+            total = min(quota, done + (held is not None) + len(offers))
+            if held is None and done < total:
+                held, abandoned = offers[0]
+                database.execute("DELETE FROM assignments WHERE id = ?", (abandoned,))
+            item = None if held is None else self._hold(database, rater, held)
+            (first_spelling,) = database.execute("SELECT name FROM raters WHERE id = ?", (rater,)).fetchone()
+            may_get_more = item is None and done < quota and _others_hold_work(database, rater)
+            return Turn(first_spelling, item, done, total, may_get_more)
+
+    def answer(
+        self, name: str, code: str, choices: Mapping[str, object], *, correcting: bool = False
+    ) -> Outcome:
+        """Commit an answer. Only a correction, and only of the rater's last answer, replaces one."""
+        if code not in self.study.items_by_code:
+            raise InputError(f"This study has no item {shown(code)}. The page must be reloaded.")
+        verdicts = [to_verdict(self.study, aspect, choices) for aspect in self.study.aspects]
+        with self._visit(name) as (database, rater):
+            found = database.execute(
+                """SELECT assignments.id, answered_at FROM assignments JOIN items ON items.id = item
+                WHERE rater = ? AND code = ?""",
+                (rater, code),
+            ).fetchone()
+            if found is None:
+                return "reassigned"
+            assignment, answered_at = found
+            if answered_at is None:
+                database.execute("UPDATE assignments SET answered_at = ? WHERE id = ?", (_now(), assignment))
+            elif verdicts == _verdicts(database, assignment):
+                return "saved"
+            elif not correcting:
+                return "already_answered"
+            elif _last_answered(database, rater) != (assignment, code):
+                return "not_last"
+            else:
+                database.execute(
+                    "UPDATE assignments SET corrections = corrections + 1 WHERE id = ?", (assignment,)
+                )
+            numbers = database.execute("SELECT id FROM aspects ORDER BY id").fetchall()
+            database.executemany(
+                "INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?)",
+                [(assignment, *number, *verdict) for number, verdict in zip(numbers, verdicts, strict=True)],
+            )
+            return "saved" if answered_at is None else "corrected"
+
+    def last_answer(self, name: str) -> tuple[Item, dict[str, str]] | None:
+        with self._visit(name) as (database, rater):
+            last = _last_answered(database, rater)
+            if last is None:
+                return None
+            assignment, code = last
+            choices: dict[str, str] = {}
+            for aspect, verdict in zip(self.study.aspects, _verdicts(database, assignment), strict=True):
+                choices |= to_choices(self.study, aspect, verdict)
+            return self.study.items_by_code[code], choices
+
+    def leave(self, name: str) -> None:
+        """Free the rater's item at once, so that a mistyped name holds nobody up."""
+        with self._visit(name) as (database, rater):
+            database.execute("DELETE FROM assignments WHERE rater = ? AND answered_at IS NULL", (rater,))
+
+    @contextmanager
+    def _visit(self, typed_name: str) -> Iterator[tuple[sqlite3.Connection, int]]:
+        name = rater_name(typed_name)
+        if not 0 < len(name) <= LONGEST_NAME:
+            raise InputError(f"A rater's name must have 1 to {LONGEST_NAME} characters.")
+        folded = name.casefold()
+        with self._lock, transaction(self._path, writing=True) as database:
+            database.execute("INSERT OR IGNORE INTO raters (name, folded_name) VALUES (?, ?)", (name, folded))
+            yield (
+                database,
+                database.execute("SELECT id FROM raters WHERE folded_name = ?", (folded,)).fetchone()[0],
+            )
+
+    def _hold(self, database: sqlite3.Connection, rater: int, item: int) -> Item:
+        database.execute(
+            """INSERT INTO assignments (item, rater, shown_at) VALUES (?, ?, ?)
+            ON CONFLICT (item, rater) DO UPDATE SET shown_at = excluded.shown_at""",
+            (item, rater, _now()),
+        )
+        (code,) = database.execute("SELECT code FROM items WHERE id = ?", (item,)).fetchone()
+        return self.study.items_by_code[code]
+
+
+def _others_hold_work(database: sqlite3.Connection, rater: int) -> bool:
+    query = """SELECT 1 FROM assignments
+        WHERE answered_at IS NULL AND item NOT IN (SELECT item FROM assignments WHERE rater = ?)"""
+    return database.execute(query, (rater,)).fetchone() is not None
+
+
+def _last_answered(database: sqlite3.Connection, rater: int) -> tuple[int, str] | None:
+    # A rater holds one item at a time, so ids give the order of answers whatever the clock did.
+    last: tuple[int, str] | None = database.execute(
+        """SELECT assignments.id, code FROM assignments JOIN items ON items.id = item
+        WHERE rater = ? AND answered_at IS NOT NULL ORDER BY assignments.id DESC LIMIT 1""",
+        (rater,),
+    ).fetchone()
+    return last
+
+
+def _verdicts(database: sqlite3.Connection, assignment: int) -> list[Verdict]:
+    query = "SELECT best, worst, rating FROM answers WHERE assignment = ? ORDER BY aspect"
+    return [Verdict(*row) for row in database.execute(query, (assignment,))]
+
+
+def _now(shift: timedelta = timedelta()) -> str:
+    return (datetime.now(UTC) + shift).isoformat(timespec="milliseconds")

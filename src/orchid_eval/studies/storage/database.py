@@ -1,0 +1,61 @@
+"""Connect to a study file, and name what can go wrong with one."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ...scoring.core.errors import InputError
+from .schema import APPLICATION_ID, SCHEMA_VERSION
+
+BUSY_SECONDS = 30
+_SYSTEM_FAULTS = ("BUSY", "CANTOPEN", "FULL", "IOERR", "LOCKED", "NOMEM", "PERM", "READONLY")
+
+
+def schema_version(path: Path) -> int | None:
+    """Read from the header, since SQLite may write to a file just by opening it. None if it is no study."""
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        header = file.read(72)
+    if header.startswith(b"SQLite format 3\0") and int.from_bytes(header[68:72]) == APPLICATION_ID:
+        return int.from_bytes(header[60:64])
+    return None
+
+
+@contextmanager
+def transaction(path: Path, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
+    """What the block wrote is on disk when it ends, or undone if it raises."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist. `orchid-eval human plan` writes a study file.")
+    _check_version(path, schema_version(path))
+    # Even a reader asks for write access, to roll back what a killed server left unfinished.
+    address = f"{path.resolve().as_uri()}?mode=rw"
+    try:
+        connection = sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
+        with closing(connection) as database:
+            database.execute("PRAGMA synchronous = EXTRA")
+            database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+            _check_version(path, database.execute("PRAGMA user_version").fetchone()[0])
+            yield database
+            database.execute("COMMIT")
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_SYSTEM_FAULTS):
+            raise OSError(f"{path}: {error}") from error
+        raise damaged(path, str(error)) from error
+
+
+def damaged(path: Path, symptom: str) -> InputError:
+    return InputError(
+        f"{path} is damaged ({symptom}). If it was copied, copy it again with the server stopped."
+    )
+
+
+def _check_version(path: Path, version: int | None) -> None:
+    if version is None or version < 1:
+        raise InputError(f"{path} is not a study file. `orchid-eval human plan` writes one.")
+    if version > SCHEMA_VERSION:
+        raise InputError(
+            f"{path} has schema version {version}, and this orchid-eval reads up to {SCHEMA_VERSION}. "
+            "Upgrade orchid-eval to open it. The file was not changed."
+        )

@@ -1,0 +1,121 @@
+"""Write a planned study to its file, and read the study and its answers back."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from ..study import Aspect, Document, Item, Judgment, Kind, Rules, Study, Verdict
+from .database import damaged, schema_version, transaction
+from .schema import SCHEMA
+
+
+@dataclass(frozen=True)
+class Answers:
+    """A study's judgments, one for each item, rater and aspect."""
+
+    kind: Kind
+    columns: dict[str, list[Any]]  # named as the inputs of bws_score or likert_score
+    options: dict[str, Any]  # the options of that metric which the study fixes
+
+    @classmethod
+    def of(cls, rules: Rules, judgments: Sequence[Judgment]) -> "Answers":
+        columns: dict[str, list[Any]] = {
+            "aspects": [judgment.aspect for judgment in judgments],
+            "raters": [judgment.rater for judgment in judgments],
+            "documents": [judgment.item.document.name for judgment in judgments],
+        }
+        if rules.kind == "likert":
+            columns["ratings"] = [judgment.verdict.rating for judgment in judgments]
+            columns["systems"] = [judgment.item.systems[0] for judgment in judgments]
+            return cls(rules.kind, columns, {"scale": (rules.lowest, rules.highest)})
+        columns["items"] = [list(judgment.item.systems) for judgment in judgments]
+        columns["best"] = [judgment.item.system_at(judgment.verdict.best) for judgment in judgments]
+        columns["worst"] = [judgment.item.system_at(judgment.verdict.worst) for judgment in judgments]
+        return cls(rules.kind, columns, {})
+
+
+def is_study_file(path: str | Path) -> bool:
+    """Whether this is a study of any schema version. A pipe is not, and is left unread."""
+    return schema_version(Path(path)) is not None
+
+
+def read_study(path: Path) -> tuple[Study, list[Judgment]]:
+    with transaction(path) as database:
+        try:
+            items = _read_items(database)
+            rules = Rules(*database.execute(f"SELECT {', '.join(Rules._fields)} FROM study").fetchone())
+            aspects = database.execute("SELECT name, label, guidance FROM aspects ORDER BY id")
+            study = Study(rules, [Aspect(*row) for row in aspects], list(items.values()))
+            judgments = _read_judgments(database, items)
+        except (KeyError, TypeError, ValueError) as error:
+            raise damaged(path, "its tables do not agree") from error
+    if not study.items or any(
+        len(item.systems) != study.size or not set(item.systems) <= item.document.summaries.keys()
+        for item in study.items
+    ):
+        raise damaged(path, "items or summaries are missing")
+    return study, judgments
+
+
+def _read_items(database: sqlite3.Connection) -> dict[int, Item]:
+    documents = {
+        number: Document(name, source, {})
+        for number, name, source in database.execute("SELECT id, name, source FROM documents")
+    }
+    for document, system, text in database.execute("SELECT document, system, text FROM summaries"):
+        documents[document].summaries[system] = text
+    systems = defaultdict(list)
+    for item, system in database.execute("SELECT item, system FROM positions ORDER BY item, position"):
+        systems[item].append(system)
+    return {
+        number: Item(code, documents[document], tuple(systems[number]))
+        for number, code, document in database.execute("SELECT id, code, document FROM items ORDER BY id")
+    }
+
+
+def _read_judgments(database: sqlite3.Connection, items: dict[int, Item]) -> list[Judgment]:
+    rows = database.execute(
+        """SELECT item, raters.name, aspects.name, shown_at, answered_at, best, worst, rating FROM answers
+        JOIN assignments ON assignments.id = assignment
+        JOIN aspects ON aspects.id = aspect
+        JOIN raters ON raters.id = rater
+        ORDER BY item, folded_name, aspect"""
+    )
+    return [
+        Judgment(items[item], rater, aspect, Verdict(*verdict), answered, _seconds(shown, answered))
+        for item, rater, aspect, shown, answered, *verdict in rows
+    ]
+
+
+def _seconds(start: str, end: str) -> float:
+    return (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()
+
+
+def study_bytes(study: Study) -> bytes:
+    """The contents of a new study file."""
+    documents = {item.document.name: item.document for item in study.items}
+    numbers = {name: number for number, name in enumerate(documents, 1)}
+    items = list(enumerate(study.items, 1))
+    tables: dict[str, list[Sequence[object]]] = {
+        "study": [study.rules],
+        "aspects": [(number, *aspect) for number, aspect in enumerate(study.aspects, 1)],
+        "documents": [(numbers[name], name, document.source) for name, document in documents.items()],
+        "summaries": [
+            (numbers[name], *summary)
+            for name, document in documents.items()
+            for summary in sorted(document.summaries.items())
+        ],
+        "items": [(number, item.code, numbers[item.document.name]) for number, item in items],
+        "positions": [(number, *placed) for number, item in items for placed in enumerate(item.systems)],
+    }
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.executescript(SCHEMA)
+        for table, rows in tables.items():
+            database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+        database.commit()
+        return database.serialize()

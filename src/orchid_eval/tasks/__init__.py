@@ -1,0 +1,1 @@
+"""Internal: the benchmark tasks, their baselines and the published figures."""

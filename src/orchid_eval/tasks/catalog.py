@@ -1,0 +1,161 @@
+"""The benchmark tasks: for each, the inputs, the references and how they are scored."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..corpora.catalog import LANGUAGES, filled_rows, read_corpus
+from ..corpora.corpus import Corpus, Row, canonical_split
+from ..corpora.downloads import Place
+from ..scoring.core.errors import unknown_name
+from .baselines import lead, majority, usual_sentence_count
+
+RECIPES = ("default", "paper")
+
+
+class Definition(NamedTuple):
+    dataset: str
+    config: str
+    metric: str
+    # What a system is given. Nothing here may hold the reference.
+    input_fields: tuple[str, ...]
+
+
+TASKS = {
+    "orchid-stance": Definition(
+        "orchid", "stance", "orchid_stance_f1", ("debate_id", "topic", "claim", "utterance")
+    ),
+    "orchid-summary": Definition(
+        "orchid", "summary_overall", "chinese_rouge", ("debate_id", "topic", "claim", "text", "utterances")
+    ),
+    "orchid-summary-stance": Definition(
+        "orchid",
+        "summary_stance",
+        "chinese_rouge",
+        ("debate_id", "topic", "claim", "stance", "text", "side_text", "utterances"),
+    ),
+    "orangesum-abstract": Definition("orangesum", "abstract", "french_rouge", ("text",)),
+    "orangesum-title": Definition("orangesum", "title", "french_rouge", ("text",)),
+}
+_PAPER_OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
+    "orchid": {"chinese_rouge": {"compat": "rouge"}},
+    "orangesum": {
+        "french_rouge": {"compat": "rouge-score", "use_stemmer": False},
+        "abstractiveness": {"compat": "barthez"},
+    },
+}
+_METRICS_WITH_LANG = ("abstractiveness", "multilingual_bertscore")
+
+
+@dataclass(frozen=True)
+class Task:
+    """One split of a task. Every list has one entry an example."""
+
+    name: str
+    split: str
+    recipe: str
+    corpus: Corpus
+    rows: list[Row]
+
+    @property
+    def is_stance(self) -> bool:
+        return self.corpus.config == "stance"
+
+    @property
+    def language(self) -> str:
+        return LANGUAGES[self.corpus.name]
+
+    @property
+    def ids(self) -> list[str]:
+        return self._column("id")
+
+    @property
+    def references(self) -> list[str]:
+        return self._column(self._reference_field)
+
+    @property
+    def sources(self) -> list[str]:
+        return self._column("utterance" if self.is_stance else "text")
+
+    @property
+    def groups(self) -> list[str] | None:
+        """Examples of one debate are not independent, so resampling takes them together."""
+        return self._column("debate_id") if self.corpus.name == "orchid" else None
+
+    @property
+    def columns(self) -> dict[str, list[str]]:
+        """What scores can be broken down by."""
+        fields = {"side": "stance", "topic": "topic", "debate_id": "debate_id"}
+        return {name: self._column(field) for name, field in fields.items() if field in self.rows[0]}
+
+    @property
+    def breakdown(self) -> str | None:
+        """The one of `columns` that is reported without being asked for."""
+        return "side" if "stance" in self.rows[0] else None
+
+    @property
+    def metrics(self) -> dict[str, dict[str, Any]]:
+        """The task's metrics, each with its options."""
+        metric = TASKS[self.name].metric
+        return {metric: self.options(metric)}
+
+    def options(self, metric: str) -> dict[str, Any]:
+        """What the language and the recipe set for a metric, the task's own or one that the user adds."""
+        language = {"lang": self.language} if metric in _METRICS_WITH_LANG else {}
+        return language | (_PAPER_OPTIONS[self.corpus.name].get(metric, {}) if self.recipe == "paper" else {})
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}|split:{self.split}|recipe:{self.recipe}|data:{self.corpus.signature}"
+
+    @property
+    def notes(self) -> list[str]:
+        """What to tell whoever reads the scores."""
+        return self.corpus.notes
+
+    @property
+    def inputs(self) -> list[Row]:
+        return [{field: row[field] for field in ("id", *TASKS[self.name].input_fields)} for row in self.rows]
+
+    @property
+    def extractable(self) -> list[str]:
+        """What an extractive baseline picks its sentences from."""
+        return self._column("side_text" if "side_text" in self.rows[0] else "text")
+
+    @property
+    def training_references(self) -> list[str]:
+        """What a baseline may learn from: the train split, or the scored one if that has no rows."""
+        return [row[self._reference_field] for row in self.corpus.splits.get("train") or self.rows]
+
+    @property
+    def baselines(self) -> dict[str, list[str]]:
+        """Predictions worth showing beside a user's."""
+        if self.is_stance:
+            return {"majority": [majority(self.training_references)] * len(self.rows)}
+        if self.corpus.name == "orangesum":
+            return {"lead": lead(self.extractable, self.language, 1)}
+        # One sentence says nothing about a score against a whole speech.
+        count = usual_sentence_count(self.training_references, self.language)
+        return {f"lead-{count}": lead(self.extractable, self.language, count)}
+
+    @property
+    def _reference_field(self) -> str:
+        return "label" if self.is_stance else "summary"
+
+    def _column(self, field: str) -> list[str]:
+        return [row[field] for row in self.rows]
+
+
+def load_task(
+    name: str,
+    split: str = "test",
+    data_dir: Place | None = None,
+    split_file: Place | None = None,
+    recipe: str = "default",
+) -> Task:
+    if name not in TASKS:
+        raise unknown_name("task", name, TASKS)
+    if recipe not in RECIPES:
+        raise unknown_name("recipe", recipe, RECIPES)
+    split = canonical_split(split)
+    corpus = read_corpus(TASKS[name].dataset, TASKS[name].config, split, data_dir, split_file)
+    return Task(name, split, recipe, corpus, filled_rows(corpus, split))

@@ -1,0 +1,1 @@
+"""One page for each metric, and one that compares systems."""

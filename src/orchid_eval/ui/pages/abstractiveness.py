@@ -1,0 +1,94 @@
+"""The page of abstractiveness."""
+
+from markupsafe import Markup
+
+from ...reports.charts import bars
+from ...reports.page import note, section
+from ...samples import SAMPLES
+from ...scoring.abstractiveness.metric import ORDERS, Abstractiveness, mark_copied
+from ..examples import PREDICTION_FILE, SOURCE_FILE, WHOLE_TEXT, lines_box, read_examples, reading_fields
+from ..form import Answer, Choice, Form, Page
+from ..scored import ScoredSystem
+from ..views import first_examples, labelled, score_tile, token_row
+
+_LEGEND = [("novel", "novel"), ("word of the source", "unigram"), ("copied span", "bigram")]
+_MODES = {
+    "Told from the text": {},
+    "French": {"lang": "fr"},
+    "Chinese": {"lang": "zh"},
+    "French, as in BARThez": {"compat": "barthez"},
+}
+_REPETITION = {
+    None: "Repetition is the share of word pairs that a summary has used before.",
+    "barthez": "Repetition is the share of summaries that repeat a rare word.",
+}
+_MOST_SOURCE_TOKENS = 1500
+
+
+def _answer(form: Form) -> Answer:
+    scored = ScoredSystem(Abstractiveness, read_examples(form, ["sources"]), form["mode"])
+    result = scored.result
+    views = [
+        (scored.heading(row, "novel_1grams", "novel words"), _spans(scored, row)) for row in scored.shown_rows
+    ]
+    by_order = {"words" if n == 1 else f"runs of {n} words": 100 * result[f"novel_{n}grams"] for n in ORDERS}
+    numbers = 100 * result["unsupported_numbers"]
+    return scored.answer(
+        [
+            score_tile(result, "novel_1grams", "Novel words, %"),
+            score_tile(result, "novel_2grams", "Novel pairs, %"),
+            score_tile(result, "repetition", "Repetition, %"),
+            score_tile(result, "length", "Length in words", scale=1),
+        ],
+        "Novel means absent from the source: 0 % is pure copying, and high is neither good nor bad. "
+        + _REPETITION[scored.metric.compat],
+        [
+            section(
+                "Copied and novel spans", note(token_row(_LEGEND)), first_examples(views, len(scored.rows))
+            ),
+            section(
+                "Longer runs",
+                bars("Share that is not in the source, %", by_order, span=(0, 100)),
+                note(f"{numbers:.1f} % of the summaries hold a number that their source does not."),
+            ),
+        ],
+    )
+
+
+def _spans(scored: ScoredSystem[Abstractiveness], row: int) -> Markup:
+    prediction, source = (scored.columns[name][row] for name in ("predictions", "sources"))
+    # Fixed here, because marking the source swaps the two texts.
+    metric = scored.metric
+    if not metric.compat:
+        metric = Abstractiveness.configure({"lang": metric.language_of(prediction, source)})
+
+    def marked(text: str, other: str, absent: str) -> list[tuple[str, str]]:
+        classes = {0: absent, 1: "unigram"}
+        return [
+            (token.text, classes.get(token.copied, "bigram")) for token in mark_copied(metric, text, other)
+        ]
+
+    return labelled(
+        [
+            ("Summary", token_row(marked(prediction, source, "novel"))),
+            ("Source", token_row(marked(source, prediction, "plain"), _MOST_SOURCE_TOKENS)),
+        ]
+    )
+
+
+_SAMPLE = SAMPLES[Abstractiveness.name]
+PAGE = Page(
+    name=Abstractiveness.name,
+    title="Abstractiveness",
+    summary="How much of a summary is in its own words, and how much is copied from the source. It needs no "
+    "reference.",
+    pasted=[
+        lines_box("predictions", "Summaries", _SAMPLE["predictions"]),
+        lines_box("sources", "Sources", _SAMPLE["sources"], lines=5),
+        WHOLE_TEXT,
+    ],
+    uploads=[PREDICTION_FILE, SOURCE_FILE],
+    reading=reading_fields("prediction", "source"),
+    options=[Choice("mode", "Language, or the BARThez paper's way", _MODES)],
+    answer=_answer,
+)

@@ -1,0 +1,112 @@
+"""The page of multilingual_bertscore."""
+
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from ...files.predictions.systems import Examples
+from ...reports.page import html_table, joined, note, section
+from ...samples import SAMPLES
+from ...scoring.bertscore.metric import BertScore
+from ...scoring.bertscore.similarity import similarity
+from ...scoring.core.metric import Result
+from ..examples import PREDICTION_FILE, REFERENCE_FILES, read_examples, reading_fields, text_boxes
+from ..form import Answer, Choice, Form, Page, Switch
+from ..limits import MODEL_INPUT
+from ..scored import ScoredSystem
+from ..views import first_examples, score_tile
+
+# A visitor picks one of these, and never names a model.
+MODELS = {"French: multilingual BERT": {"lang": "fr"}, "Chinese: Chinese BERT": {"lang": "zh"}}
+_SWITCHES = [
+    Switch("idf", "Weigh rare tokens more", hint="idf, counted over these references"),
+    Switch("normalize", "Mend typographic marks that the model lacks, such as ’", hint="normalize"),
+]
+_LONG_TEXTS: dict[str, dict[str, Any]] = {
+    "Scored whole, in windows": {},
+    "Cut, as bert-score does": {"long_text": "truncate"},
+}
+_LABELS = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
+_MOST_TOKENS = 48
+
+
+def check_model_input(examples: Examples) -> None:
+    rows = [row for column in [*examples.systems.values(), examples.references or ()] for row in column]
+    MODEL_INPUT.check(sum(len("".join(row)) for row in rows), "The text for BERTScore")
+
+
+def _answer(form: Form) -> Answer:
+    options = form["model"] | form["long_text"] | {each.key: True for each in _SWITCHES if form[each.key]}
+    examples = read_examples(form, ["references"])
+    check_model_input(examples)
+    scored = ScoredSystem(BertScore, examples, options, progress=False)
+    views = [(scored.heading(row, "f1", "F1"), _heat_map(scored, row)) for row in scored.shown_rows]
+    return scored.answer(
+        [
+            score_tile(scored.result, "f1", "F1, raw"),
+            score_tile(scored.result, "f1_rescaled", "F1, rescaled"),
+        ],
+        "Out of 100. Even unrelated sentences get a high raw score; rescaling moves that level to 0.",
+        [
+            section(
+                "Token similarity",
+                note(
+                    "Rows are the prediction's tokens and columns the reference's; a stronger colour is more "
+                    "alike. Each row's best match has its figure, and precision is about the mean of those. "
+                    "## marks the rest of a word."
+                ),
+                first_examples(views, len(scored.rows)),
+            ),
+            section("Raw beside rescaled", _rescaling(scored.result, scored.metric.choice.baseline or ())),
+        ],
+    )
+
+
+def _rescaling(result: Result, baseline: tuple[float, ...]) -> Markup:
+    rows = [
+        [label, *(f"{100 * value:.2f}" for value in (result[key], floor, result[f"{key}_rescaled"]))]
+        for (key, label), floor in zip(_LABELS.items(), baseline, strict=True)
+    ]
+    return html_table(["", "raw", "unrelated text", "rescaled"], rows)
+
+
+def _heat_map(scored: ScoredSystem[BertScore], row: int) -> Markup:
+    prediction, reference, label = scored.pair(row)
+    ours, theirs, cosines, is_cropped = similarity(scored.metric, prediction, reference, _MOST_TOKENS)
+    if not cosines.size:
+        return note("One of the texts has no tokens.")
+    # Nearly all cosines lie above 0.3, so an even ramp from 0 would paint every cell.
+    shades = np.clip((cosines - 0.3) / 0.7, 0, 1) ** 1.5
+    cell = Markup('<td style="background:rgb(139 92 246 / {:.2f})" title="{:.2f}">{}</td>')
+    lines = [
+        Markup('<tr><th scope="row">{}</th>{}</tr>').format(
+            token,
+            Markup().join(
+                cell.format(shade, cosine, f"{100 * cosine:.0f}" if place == values.argmax() else "")
+                for place, (cosine, shade) in enumerate(zip(values, own_shades, strict=True))
+            ),
+        )
+        for token, values, own_shades in zip(ours, cosines, shades, strict=True)
+    ]
+    header = joined(Markup('<th scope="col"><span>{}</span></th>').format(token) for token in theirs)
+    table = Markup('<div class="scroll"><table class="heat"><tr><td></td>{}</tr>{}</table></div>')
+    remarks = [f"The columns are the {label.lower()}."] * (label != "Reference")
+    remarks += [f"The map shows {_MOST_TOKENS} tokens of each text at most."] * is_cropped
+    return joined([table.format(header, joined(lines)), *map(note, remarks)])
+
+
+PAGE = Page(
+    name=BertScore.name,
+    title="BERTScore",
+    summary="How close a summary is to its reference in meaning. A language model matches each token with "
+    "the most similar one of the other text, so a paraphrase gets credit.",
+    pasted=text_boxes(SAMPLES[BertScore.name]),
+    uploads=[PREDICTION_FILE, REFERENCE_FILES],
+    reading=reading_fields("prediction", "reference"),
+    options=[Choice("model", "Language and model", MODELS)],
+    more_options=[*_SWITCHES, Choice("long_text", "Texts longer than the model's window", _LONG_TEXTS)],
+    answer=_answer,
+    limits={MODEL_INPUT: "BERTScore takes {:,} characters in all."},
+    runs_a_model=True,
+)

@@ -1,0 +1,64 @@
+"""The page of bws_score."""
+
+from markupsafe import Markup
+
+from ...files.messages import counted
+from ...reports.human.bws import bws_output
+from ...samples import choice_table
+from ...scoring.bws.metric import BestWorst
+from ...scoring.core.metric import Result
+from ..form import Answer, Choice, Form, Page, Switch, Text
+from ..views import ranking_tiles
+from .judgments import SCORES_LIMIT, TABLES, reading_fields, score_judgments, table_box
+
+_INVALID = {
+    "error: stop and say where": {},
+    "abstain: count as no choice": {"on_invalid": "abstain"},
+    "drop: leave it out": {"on_invalid": "drop"},
+}
+
+
+def _answer(form: Form) -> Answer:
+    return score_judgments(form, "bws", BestWorst, form["on_invalid"], bws_output, _headline)
+
+
+def _headline(result: Result) -> Markup:
+    return ranking_tiles(
+        result["scores"],
+        result["intervals"].get("scores", {}),
+        f"From -100 (always chosen worst) to 100 (always best), over {counted(result['n'], 'judgment')}.",
+    )
+
+
+PAGE = Page(
+    name=BestWorst.name,
+    title="Best-Worst Scaling",
+    summary="Ranks systems from raters' choices between their outputs. A system's score is how often it was "
+    "chosen best, minus how often worst.",
+    pasted=[
+        table_box(
+            choice_table(),
+            "A row names the systems shown, then the best: in a column named best, or in one for each "
+            "aspect. If a row shows three or more, add a column named worst.",
+        )
+    ],
+    uploads=[TABLES],
+    reading=reading_fields(
+        ("aspect", "document", "rater"),
+        Text("item_columns", "Columns of the systems shown", hint="--item-columns, separated by commas"),
+        Text("best_columns", "Columns of best choices", hint="--best-columns"),
+        Text("worst_columns", "Columns of worst choices", hint="--worst-columns"),
+        Choice(
+            "answers",
+            "Choices are",
+            {"Told from the table": None, "Names": "names", "Positions: A, 1, left...": "positions"},
+            hint="--answers",
+        ),
+        Switch(
+            "skip_unanswered", "Leave out blank answers, which otherwise are ties", hint="--skip-unanswered"
+        ),
+    ),
+    options=[Choice("on_invalid", "If a choice is not among its systems", _INVALID, hint="on_invalid")],
+    answer=_answer,
+    limits=SCORES_LIMIT,
+)

@@ -1,0 +1,116 @@
+"""The page that compares systems."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...analysis.comparison.findings import Findings, Request, find
+from ...analysis.comparison.scored import configure_metrics
+from ...files.formats.row_writers import delimited_text
+from ...files.messages import counted
+from ...reports.charts import Estimate, interval_plot
+from ...reports.comparison.compare import Comparison
+from ...reports.comparison.notes import notes
+from ...reports.comparison.tables import paired_tables, score_table
+from ...reports.page import cards, html_table, note, section
+from ...samples import COMPARED_HEADLINES
+from ...scoring.registry import metric_class
+from ..examples import PREDICTION_FILE, REFERENCE_FILES, SOURCE_FILE, lines_box, read_examples, reading_fields
+from ..form import Answer, Choice, Form, Page, Text
+from ..snippets import as_json, call_code
+from ..views import Tile, tiles
+from . import bertscore, chinese_rouge, french_rouge
+from .stance import LABEL_MAP, label_options
+
+_METRICS: dict[str, tuple[str, dict[str, Any]]] = {
+    **{
+        f"{page.PAGE.title}: {label[0].lower()}{label[1:]}": (page.PAGE.name, mode.options)
+        for page in (french_rouge, chinese_rouge)
+        for label, mode in page.MODES.items()
+    },
+    "Stance F1": ("orchid_stance_f1", {}),
+    "Abstractiveness": ("abstractiveness", {}),
+    **{f"BERTScore, {label}": (bertscore.PAGE.name, options) for label, options in bertscore.MODELS.items()},
+}
+_PASTED_SYSTEMS = ("system A", "system B")
+
+
+def _answer(form: Form) -> Answer:
+    name, options = form["metric"]
+    is_stance = name == "orchid_stance_f1"
+    options = options | (label_options(form) if is_stance else {})
+    needs = [side for side in metric_class(name).inputs if side != "predictions"]
+    # Pasted text has one box for what the systems are held against.
+    form = {**form, needs[0]: form.get("targets", "")}
+    examples = read_examples(form, needs, labels=is_stance, systems=_PASTED_SYSTEMS)
+    if name == bertscore.PAGE.name:
+        bertscore.check_model_input(examples)
+    inputs: dict[str, Any] = {"systems": examples.systems, needs[0]: getattr(examples, needs[0])}
+    if examples.ids:
+        inputs["ids"] = examples.ids
+    if examples.paths and (column := form["groups"].strip()):
+        inputs["groups"] = examples.column(column, "--groups")
+    findings = find(Request(metrics=configure_metrics(name, options), **inputs))
+    comparison = Comparison(findings)
+    records = comparison.per_example()
+    code, inputs_file = call_code("orchid_eval", "", "orchid_eval.compare", inputs, {"name": name, **options})
+    tables = [score_table(findings, on_screen=True), *paired_tables(findings)]
+    key = next((key for key in ("f1", "macro_f1") if key in findings.scales), next(iter(findings.scales)))
+    return Answer(
+        headline=tiles(
+            (Tile(label, label, value, interval) for label, value, interval in _estimates(findings, key)),
+            f"{key} on {counted(findings.overall.sample.size, 'example')}; small figures are 95 % intervals.",
+        ),
+        views=[
+            section(
+                "Scores", cards(interval_plot(key, _estimates(findings, key)) for key in findings.scales)
+            ),
+            section(
+                "Is the difference more than chance?" if len(tables) > 1 else "Figures",
+                *(html_table(each.header, each.rows, each.caption, each.labels) for each in reversed(tables)),
+                *map(note, notes(findings)),
+            ),
+        ],
+        signatures=list(findings.signatures.values()),
+        code=code,
+        downloads={
+            "report.html": comparison.to_html(),
+            "result.json": as_json(comparison.to_dict()),
+            "per-example.csv": delimited_text(list(records[0]), (list(each.values()) for each in records)),
+            **inputs_file,
+        },
+    )
+
+
+def _estimates(findings: Findings, key: str) -> list[Estimate]:
+    scale = findings.scales[key]
+    return [
+        Estimate(system, scale * found.scores[key], [scale * end for end in found.intervals.get(key, ())])
+        for system, found in findings.overall.systems.items()
+    ]
+
+
+_WEAKER, _STRONGER, _REFERENCES = zip(*COMPARED_HEADLINES, strict=True)
+PAGE = Page(
+    name="compare",
+    title="Compare systems",
+    summary="Scores several systems on the same examples, and tests whether each differs from the first by "
+    "more than chance.",
+    pasted=[
+        lines_box(_PASTED_SYSTEMS[0], "System A", _WEAKER),
+        lines_box(_PASTED_SYSTEMS[1], "System B", _STRONGER),
+        lines_box("targets", "References (for abstractiveness, sources)", _REFERENCES),
+    ],
+    uploads=[
+        replace(PREDICTION_FILE, label="Each system's file, baseline first", several=True),
+        REFERENCE_FILES,
+        replace(SOURCE_FILE, label="Sources, for abstractiveness"),
+    ],
+    reading=[
+        *reading_fields("prediction", "reference", "source"),
+        Text("groups", "Group column", hint="--groups, such as debate_id; groups are resampled whole"),
+    ],
+    options=[Choice("metric", "Metric", _METRICS)],
+    more_options=[replace(LABEL_MAP, label="Your own labels, for stance")],
+    answer=_answer,
+    limits=bertscore.PAGE.limits,
+)

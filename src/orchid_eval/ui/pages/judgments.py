@@ -1,0 +1,113 @@
+"""What the pages of human judgments share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from ...files.judgments.reader import Kind, Layout, read_judgments
+from ...files.judgments.sheet import parse_condition
+from ...files.writing import write_text
+from ...reports.human.output import Output
+from ...reports.page import html_table, note, section
+from ...scoring.core.columns import Columns, row_count
+from ...scoring.core.errors import InputError
+from ...scoring.core.metric import Metric, Result
+from ..answering import SCRATCH
+from ..examples import ENCODING, SHEET
+from ..form import Answer, Choice, Form, Switch, Text, Upload, names_in
+from ..limits import HUMAN_SCORES, INPUT_ROWS
+from ..snippets import as_json, metric_code
+
+TABLES = Upload("tables", "Tables of judgments", several=True)
+SCORES_LIMIT = {HUMAN_SCORES: "The page shows up to {:,} scores (systems times aspects)."}
+_ALPHA = "is 1 when raters always agree, and 0 when they agree no more than by chance."
+_RELIABILITY = {
+    "bws": f"Split-half is near 1 when random halves of the judgments give the same scores. Alpha {_ALPHA}",
+    "likert": f"Read ordinal alpha, for which 4 against 5 is a smaller gap than 1 against 5. It {_ALPHA}",
+}
+_WHERE = Text("where", "Keep only some rows", hint="--where, as in: round=1,2,3; language=fr")
+
+
+def table_box(sample: str, hint: str) -> Text:
+    return Text("table", "Judgments, as CSV or copied from a spreadsheet", sample, lines=8, hint=hint)
+
+
+def reading_fields(labels: Sequence[str], *own: Text | Switch | Choice) -> list[Text | Switch | Choice]:
+    columns = (
+        Text(f"{label}_column", f"{label.title()} column", hint=f"--{label}-column") for label in labels
+    )
+    return [*own, *columns, _WHERE, ENCODING, SHEET]
+
+
+def score_judgments(
+    form: Form,
+    kind: Kind,
+    metric: type[Metric],
+    options: Mapping[str, Any],
+    describe: Callable[[Result], Output],
+    headline: Callable[[Result], Markup],
+) -> Answer:
+    judgments = read_judgments(_paths(form), kind, _layout(form))
+    _check_size(judgments.columns)
+    options = judgments.options | dict(options)
+    with judgments.naming_lines():
+        result = metric.configure({**options, "details": True}).compute(judgments.columns)
+    output = describe(result)
+    on_raters: list[Markup] = []
+    others: list[Markup] = []
+    for table in output.tables:
+        place = on_raters if "agreement" in table.caption.casefold() else others
+        place.append(html_table(table.header, table.rows, table.caption, table.labels))
+    code, inputs_file = metric_code(metric.name, judgments.columns, options)
+    return Answer(
+        headline=headline(result),
+        views=[
+            *(section(heading, charts) for heading, charts in output.charts),
+            section("Can the raters be relied on?", *on_raters, note(_RELIABILITY[kind])),
+            section("All figures", *others, *map(note, output.notes)),
+            section("How the table was read", *map(note, judgments.descriptions)),
+        ],
+        signatures=[output.signature],
+        code=code,
+        downloads={"result.json": as_json(result), "scores.csv": output.text("csv"), **inputs_file},
+    )
+
+
+def _paths(form: Form) -> list[Any]:
+    if TABLES.key in form:
+        if not form[TABLES.key]:
+            raise InputError("Upload at least one table of judgments.")
+        return list(form[TABLES.key])
+    # The reader tells the separator from the header, whatever the suffix.
+    path = form[SCRATCH] / "pasted.csv"
+    write_text(path, form["table"])
+    return [path]
+
+
+def _layout(form: Form) -> Layout:
+    named = {
+        label: form.get(f"{label}_column", "").strip() for label in ("system", "aspect", "document", "rater")
+    }
+    is_uploaded = TABLES.key in form
+    return Layout(
+        labels={f"{label}s": column for label, column in named.items() if column},
+        where=[
+            parse_condition(text.replace("，", ",")) for text in form[_WHERE.key].split(";") if text.strip()
+        ],
+        ratings=names_in(form.get("rating_columns", "")),
+        columns_are=form.get("columns_are"),
+        items=names_in(form.get("item_columns", "")),
+        best=names_in(form.get("best_columns", "")),
+        worst=names_in(form.get("worst_columns", "")),
+        answers=form.get("answers"),
+        skip_unanswered=form.get("skip_unanswered", False),
+        encoding=form[ENCODING.key].strip() or None if is_uploaded else "utf-8",
+        sheet=form[SHEET.key].strip() or None if is_uploaded else None,
+    )
+
+
+def _check_size(columns: Columns) -> None:
+    INPUT_ROWS.check(row_count(columns), "This input, with one judgment a row,")
+    systems = {*columns.get("systems", ()), *(item for items in columns.get("items", ()) for item in items)}
+    HUMAN_SCORES.check(max(1, len(systems)) * max(1, len(set(columns.get("aspects", ())))), "This study")

@@ -1,0 +1,127 @@
+"""What the Chinese and the French ROUGE page share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from ...reports.highlighting import marks_of
+from ...reports.page import joined, note, section
+from ...samples import SAMPLES
+from ...scoring.core.columns import take_rows
+from ...scoring.core.row_metric import total
+from ...scoring.rouge.metric import Rouge
+from ...scoring.rouge.overlap import overlap
+from ..examples import PREDICTION_FILE, REFERENCE_FILES, read_examples, reading_fields, text_boxes
+from ..form import Answer, Choice, Form, Page, Switch, Text
+from ..scored import ScoredSystem
+from ..views import first_examples, labelled, score_tile, token_row
+
+Options = dict[str, Any]
+_TYPES = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L", "rougeLsum": "ROUGE-Lsum"}
+# The compat modes are as slow as their packages on long texts, so the table of all modes takes a part.
+_COMPARED_CHARACTERS, _COMPARED_TOKENS = 1_000_000, 24
+_LEGEND = [
+    ("shared token", "unigram"),
+    ("in a shared pair", "bigram"),
+    ("in the longest common subsequence", "lcs"),
+]
+
+
+class Mode(NamedTuple):
+    """One way to cut and count."""
+
+    options: Options
+    remark: str
+
+
+def rouge_page(
+    metric: type[Rouge],
+    title: str,
+    summary: str,
+    modes: Mapping[str, Mode],
+    own_fields: Sequence[Text | Switch] = (),
+    own_options: Callable[[Form], Options] = lambda form: {},
+) -> Page:
+    return Page(
+        name=metric.name,
+        title=title,
+        summary=summary,
+        pasted=text_boxes(SAMPLES[metric.name]),
+        uploads=[PREDICTION_FILE, REFERENCE_FILES],
+        reading=reading_fields("prediction", "reference"),
+        options=[Choice("mode", "Tokens", modes)],
+        more_options=[
+            *own_fields,
+            Switch("as_written", "Keep case and character forms as written", hint="normalize=False"),
+            Switch("lsum", "Add ROUGE-Lsum, which matches sentence by sentence"),
+            Text("sentence_ends", "Sentence ends for Lsum", hint=f"{metric.default_sentence_ends} if blank"),
+        ],
+        answer=partial(_answer, metric, modes, own_options),
+    )
+
+
+def _answer(
+    metric: type[Rouge], modes: Mapping[str, Mode], own_options: Callable[[Form], Options], form: Form
+) -> Answer:
+    options = form["mode"].options | own_options(form)
+    if form["as_written"]:
+        options["normalize"] = False
+    if form["lsum"]:
+        options["rouge_types"] = list(_TYPES)
+    if ends := form["sentence_ends"].strip():
+        options["sentence_ends"] = ends
+    scored = ScoredSystem(metric, read_examples(form, ["references"]), options)
+    views = [(scored.heading(row, "rouge1", "ROUGE-1"), _overlap(scored, row)) for row in scored.shown_rows]
+    return scored.answer(
+        [score_tile(scored.result, key, _TYPES[key]) for key in scored.metric.types],
+        "F1 out of 100 for shared tokens (1), shared pairs of tokens (2) and the longest common "
+        "subsequence (L).",
+        [
+            section(
+                "What the texts share", note(token_row(_LEGEND)), first_examples(views, len(scored.rows))
+            ),
+            section("Why papers disagree", *_side_by_side(scored, modes)),
+        ],
+    )
+
+
+def _overlap(scored: ScoredSystem[Rouge], row: int) -> Markup:
+    prediction, reference, label = scored.pair(row)
+    sides = overlap(scored.metric, prediction, reference)
+    rows = (token_row([(token.text, " ".join(marks_of(token))) for token in tokens]) for tokens in sides)
+    return labelled(zip(("Prediction", label), rows, strict=True))
+
+
+def _side_by_side(scored: ScoredSystem[Rouge], modes: Mapping[str, Mode]) -> list[Markup]:
+    pairs = zip(scored.columns["predictions"], scored.columns["references"], strict=True)
+    sizes = accumulate(len(prediction) + len("".join(references)) for prediction, references in pairs)
+    count = max(1, sum(size <= _COMPARED_CHARACTERS for size in sizes))
+    columns = take_rows(scored.columns, list(range(count)))
+    rows = []
+    for name, mode in modes.items():
+        metric = type(scored.metric)(**mode.options)
+        scores = metric.scores(total(metric.statistics(columns)), count)
+        (tokens,) = metric.tokenize(columns["predictions"][:1])
+        rows.append(
+            Markup(
+                '<tbody data-mode="{}"><tr><th scope="row">{}</th>{}</tr>'
+                '<tr><td colspan="4">{}{}</td></tr></tbody>'
+            ).format(
+                name,
+                name,
+                joined(Markup("<td>{:.2f}</td>").format(100 * float(score)) for score in scores.values()),
+                note(mode.remark),
+                token_row([(token, "") for token in tokens], _COMPARED_TOKENS),
+            )
+        )
+    which = "The same texts" if count == len(scored.rows) else f"The first {count:,} examples"
+    return [
+        note(f"{which}, scored in each way with no other option. The tokens are the first prediction's."),
+        Markup(
+            '<table class="modes"><thead><tr><th></th><th>R-1</th><th>R-2</th><th>R-L</th></tr></thead>'
+            "{}</table>"
+        ).format(joined(rows)),
+    ]

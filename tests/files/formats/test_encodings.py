@@ -1,0 +1,99 @@
+import random
+
+import pytest
+
+from orchid_eval.files.formats.decoding import decode
+from orchid_eval.scoring.core.errors import InputError, ScoreWarning
+from support.real_data import lines
+
+SIMPLIFIED = ["正方", "正方\n反方\n混合\n", "我们支持这个观点", "GDP增长3%", "id,pred\n1,反方\n", "值税专票"]
+TRADITIONAL = ["正方", "正方\n反方\n混合\n", "我們支持這個觀點", "學習很重要", "許功蓋", "id,pred\n1,反方\n"]
+FRENCH = ["été", "élève", "créée", "l’homme", "Le cœur", "« déjà »", "VIDÉO. Un but", "général", "20 €"]
+UNMARKED = [
+    *[(text, "gb18030", "GB18030") for text in [*SIMPLIFIED, "我們支持這個觀點", "表情😀很好"]],
+    *[(text, "big5", "Big5") for text in TRADITIONAL],
+    *[(text, "cp1252", "Windows-1252") for text in FRENCH],
+    *[
+        (text, f"utf-16-{order}", f"UTF-16{order.upper()}")
+        for text in ["pro\ncon\n", "été", "我们支持这个观点", "正方\n反方"]
+        for order in ("le", "be")
+    ],
+]
+
+
+@pytest.mark.parametrize(("text", "encoding", "name"), UNMARKED)
+def test_a_short_file_is_guessed_right_and_the_guess_is_announced(text, encoding, name):
+    with pytest.warns(ScoreWarning, match=f"f.txt .* read as {name}.*--encoding"):
+        assert decode(text.encode(encoding), "f.txt") == text
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("text", "encoding", "name"), UNMARKED)
+def test_a_named_encoding_is_no_guess(text, encoding, name):
+    assert decode(text.encode(encoding), "f.txt", encoding) == text
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "gb18030"])
+def test_a_byte_order_mark_settles_it_whatever_the_flag_says(encoding):
+    data = "\ufeff été 正方".encode(encoding)
+    assert decode(data, "f.txt") == decode(data, "f.txt", "big5") == " été 正方"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("text", ["", "Привет", "α = 0,05", "garc\u0327on", "lʼhomme", "שלום", "nul\0 é"])
+def test_utf8_is_read_as_it_is(text):
+    assert decode(text.encode(), "f.txt") == text
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("我们支持", "gb18030"), ("été", "windows-1252")])
+def test_the_flag_does_not_garble_the_utf8_files_of_the_same_command(text, encoding):
+    with pytest.warns(ScoreWarning, match="gold.txt is UTF-8"):
+        assert decode(text.encode(), "gold.txt", encoding) == text
+
+
+@pytest.mark.parametrize(
+    "data",
+    ["un été\ndéjà créé\n".encode() + "café".encode("cp1252"), "我们支持\n这个观点\n反方".encode()[:-1]],
+)
+def test_damaged_utf8_is_refused_rather_than_read_as_something_else(data):
+    with pytest.raises(InputError, match=r"f.txt, line 3: .* not UTF-8.*--encoding"):
+        decode(data, "f.txt")
+
+
+def test_the_first_accent_may_come_late():
+    text = "plain line\n" * 20_000 + "un été"
+    with pytest.warns(ScoreWarning, match="Windows-1252"):
+        assert decode(text.encode("cp1252"), "f.txt") == text
+
+
+def test_binary_data_is_refused():
+    with pytest.raises(InputError, match="not text"):
+        decode(random.Random(0).randbytes(2000), "f.txt")
+
+
+@pytest.mark.parametrize("name", ["utf-9", "base64", "idna", "utf-7", "", "a\0"])
+def test_an_unknown_encoding_is_refused(name):
+    with pytest.raises(InputError, match="Unknown encoding"):
+        decode(b"a", "f.txt", name)
+
+
+@pytest.mark.filterwarnings("ignore::orchid_eval.scoring.core.errors.ScoreWarning")
+@pytest.mark.parametrize(
+    ("file", "encoding"),
+    [
+        ("csds/gold_refs.txt", "gb18030"),
+        ("csds/gold_refs.txt", "big5"),
+        ("csds/gold_refs.txt", "utf-16-le"),
+        ("orangesum/summaries/titles/gold.txt", "cp1252"),
+        ("orangesum/summaries/titles/gold.txt", "utf-16-be"),
+    ],
+)
+def test_every_real_line_is_guessed_right_as_a_file_of_its_own(data, file, encoding):
+    texts = lines(data / file)
+    if encoding == "big5":
+        import opencc
+
+        texts, encoding = map(opencc.OpenCC("s2tw").convert, texts), "cp950"
+    files = [text.encode(encoding, "ignore") for text in texts]
+    assert [file.decode(encoding) for file in files if decode(file, "f") != file.decode(encoding)] == []

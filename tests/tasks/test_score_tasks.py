@@ -1,0 +1,136 @@
+import json
+
+import pytest
+
+import orchid_eval
+from orchid_eval.tasks.catalog import load_task
+
+
+@pytest.fixture
+def score_task(cli, data, tmp_path):
+    """Scores predictions, given in the task's order and written in reverse, on the two real debates."""
+
+    def run(name, predict, *flags):
+        task = load_task(name, "all", data / "orchid")
+        rows = [{"id": id_, "output": text} for id_, text in zip(task.ids, predict(task), strict=True)]
+        (tmp_path / "ours.json").write_text(json.dumps(rows[::-1]), encoding="utf-8")
+        return task, cli(
+            "score",
+            "--task",
+            name,
+            "--split",
+            "all",
+            "--data-dir",
+            data / "orchid",
+            tmp_path / "ours.json",
+            *flags,
+        )
+
+    return run
+
+
+def test_the_paper_recipe_gives_the_published_figures_and_is_named(cli, data):
+    folder = data / "orangesum"
+    systems = [folder / f"summaries/abstracts/{name}.txt" for name in ("barthez", "camembert2camembert")]
+    words = ("score", "--task", "orangesum-abstract", "--data-dir", folder, "--recipe", "paper", *systems)
+    result = cli(*words, "--json").json()
+    assert result["task"] == {"name": "orangesum-abstract", "split": "test", "recipe": "paper"}
+    barthez, camembert = result["systems"]
+    assert list(barthez["scores"].values()) == pytest.approx([0.3144, 0.1277, 0.2223], abs=0.0005)
+    assert camembert["p_values"]["rouge1"] < 0.01
+    assert list(result["baselines"][0]["scores"].values()) == pytest.approx([0.2221, 0.07, 0.1548], abs=0.001)
+    assert "paper recipe sets french_rouge.use_stemmer" in cli(*words, "-o", "use_stemmer=true").stderr
+
+
+def test_stance_shows_each_class_and_the_majority_baseline(score_task):
+    _, outcome = score_task("orchid-stance", lambda task: task.references)
+    for expected in ("default recipe", "22 examples in 2 groups", "f1_mixed", "majority (baseline)"):
+        assert expected in outcome.stdout
+    assert "splits are ours" in outcome.stderr
+    assert (
+        "splits are ours"
+        in score_task("orchid-stance", lambda task: task.references, "--format", "latex")[1].stdout
+    )
+    task, outcome = score_task("orchid-stance", lambda task: task.references, "--json")
+    result = outcome.json()
+    assert [(system["name"], system["scores"]["accuracy"]) for system in result["systems"]] == [("ours", 1)]
+    assert result["systems"][0]["intervals"] == {}
+    (label,) = set(task.baselines["majority"])
+    assert result["baselines"][0]["scores"]["accuracy"] == task.references.count(label) / 22
+
+
+def test_groups_and_baselines_can_be_left_out(score_task):
+    flags = ("--no-groups", "--no-baselines", "--by", "topic", "--by", "length", "--json")
+    result = score_task("orchid-stance", lambda task: task.references, *flags)[1].json()
+    assert "baselines" not in result
+    assert result["systems"][0]["intervals"]["accuracy"] == [1, 1]
+    assert {name: len(parts) for name, parts in result["systems"][0]["breakdowns"].items()} == {
+        "topic": 2,
+        "length": 4,
+    }
+
+
+def test_stance_summaries_are_reported_per_side_and_overall(score_task):
+    def only_pro(task):
+        return [
+            text if side == "pro" else "猫"
+            for text, side in zip(task.references, task.columns["side"], strict=True)
+        ]
+
+    _, outcome = score_task("orchid-summary-stance", only_pro, "--json", "-m", "abstractiveness")
+    (system,) = outcome.json()["systems"]
+    assert {side: part["scores"]["rouge1"] for side, part in system["breakdowns"]["side"].items()} == {
+        "pro": 1,
+        "con": 0,
+    }
+    assert system["scores"]["rouge1"] == 0.5
+    assert "lang:zh" in outcome.json()["signatures"]["abstractiveness"]
+
+
+def test_an_option_may_refine_a_recipe_but_not_undo_it(score_task):
+    def halves(task):
+        return [text[:200] for text in task.references]
+
+    task, outcome = score_task(
+        "orchid-summary", halves, "--recipe", "paper", "-o", "tokenizer=char", "--json"
+    )
+    assert outcome.json()["systems"][0]["scores"] == orchid_eval.score(
+        "chinese_rouge",
+        predictions=halves(task),
+        references=task.references,
+        compat="rouge",
+        tokenizer="char",
+    )
+    _, outcome = score_task("orchid-summary", halves, "--recipe", "paper", "-o", "compat=rouge-chinese")
+    assert outcome.status == 2
+    assert "paper recipe sets chinese_rouge.compat" in outcome.stderr
+
+
+@pytest.mark.torch
+@pytest.mark.filterwarnings("ignore:.*tokens are unknown")
+def test_one_flag_adds_bertscore_in_the_language_of_the_task(score_task, tmp_path):
+    pytest.importorskip("bert_score")
+    from support import tiny_models
+
+    tiny_models.save(tmp_path / "model", *tiny_models.bert())
+    options = ("-o", f"model_type={tmp_path / 'model'}", "-o", "num_layers=2", "--no-baselines")
+    flags = ("--bertscore", *options, "--json", "--report", tmp_path / "report.html", "--rank-by", "f1")
+    task, outcome = score_task("orchid-summary", lambda task: ["正方认为", "反方认为"], *flags)
+    alone = orchid_eval.score(
+        "multilingual_bertscore",
+        predictions=["正方认为", "反方认为"],
+        references=task.references,
+        lang="zh",
+        model_type=str(tmp_path / "model"),
+        num_layers=2,
+    )
+    scores = outcome.json()["systems"][0]["scores"]
+    assert list(scores) == ["rouge1", "rouge2", "rougeL", *alone]
+    assert scores["f1"] == pytest.approx(alone["f1"], abs=1e-6)
+    assert "ours: lowest f1" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_bertscore_is_for_summaries(score_task):
+    _, outcome = score_task("orchid-stance", lambda task: task.references, "--bertscore")
+    assert outcome.status == 2
+    assert "scores labels" in outcome.stderr
