@@ -50,7 +50,7 @@ print(json.dumps([result["accuracy"], *(evaluate.load(name).name for name in NAM
     entry = tmp_path / "modules" / "evaluate_modules" / "metrics" / "evaluate-metric--orchid_stance"
     (entry / ("0" * 64)).mkdir(parents=True)
     assert run_cli("register", **elsewhere).status == 0
-    (copy,) = entry.glob("*/scoring/version.py")
+    (copy,) = entry.glob("*/version.py")
     assert not (entry / ("0" * 64)).exists()
 
     current = run_python(program, **elsewhere)
@@ -72,3 +72,18 @@ print(json.dumps(stance.compute(predictions=["pro", "con"], references=["pro", "
     assert "FileNotFoundError" in run_python(program, cwd=tmp_path, env=hub.env).stderr
     assert run_cli("register", cwd=tmp_path, env=hub.env).status == 0
     assert run_python(program, cwd=tmp_path, env=hub.env).json()["accuracy"] == 0.5
+
+
+def test_an_interrupted_registration_registers_nothing(tmp_path, monkeypatch):
+    from orchid_eval.hub import registration
+
+    def interrupted_at_the_third(name, flat_module=registration.flat_module):
+        if name == MODULE_NAMES[2]:
+            raise KeyboardInterrupt
+        return flat_module(name)
+
+    monkeypatch.setattr("evaluate.config.HF_MODULES_CACHE", tmp_path)
+    monkeypatch.setattr(registration, "flat_module", interrupted_at_the_third)
+    with pytest.raises(KeyboardInterrupt):
+        registration.register()
+    assert not list(tmp_path.rglob("evaluate-metric--*"))

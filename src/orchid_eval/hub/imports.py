@@ -1,7 +1,7 @@
 """Which files of the package an adapter or a Space's app imports, found without running it."""
 
 import ast
-from collections.abc import Iterator
+from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -17,7 +17,7 @@ def package_files(script: Path) -> list[Path]:
     while waiting:
         file = waiting.pop()
         found.add(file)
-        waiting |= set(_imported(file, package_of(file))) - found
+        waiting |= _imported(file, package_of(file)) - found
     return sorted(found)
 
 
@@ -25,7 +25,9 @@ def package_of(file: Path) -> str:
     return ".".join([_ROOT, *file.parent.relative_to(PACKAGE).parts])
 
 
-def _imported(file: Path, package: str) -> Iterator[Path]:
+@cache
+def _imported(file: Path, package: str) -> frozenset[Path]:
+    found: set[Path] = set()
     for node in ast.walk(ast.parse(file.read_bytes())):
         if not isinstance(node, ast.ImportFrom):
             continue
@@ -33,4 +35,5 @@ def _imported(file: Path, package: str) -> Iterator[Path]:
         # In `from a import b`, either name may be the file.
         paths = [parts, *([*parts, alias.name] for alias in node.names)] if root == _ROOT else []
         candidates = (PACKAGE / f"{'/'.join(path)}.py" for path in paths)
-        yield from filter(Path.is_file, candidates)
+        found.update(filter(Path.is_file, candidates))
+    return frozenset(found)

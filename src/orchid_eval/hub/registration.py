@@ -1,53 +1,63 @@
 """Place the modules in evaluate's cache, where `evaluate.load` finds them by bare name."""
 
-import inspect
+import hashlib
 import shutil
-import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
+from ..files.writing import whole_folder
 from ..scoring.registry import MODULE_NAMES
-from .assets import SCORING, adapter_file
+from .flat_module import flat_module
 
 
 def register(*, undo: bool = False) -> list[str]:
-    """Make `evaluate.load("orchid_stance")` and the rest work from any folder; `undo=True` reverses it.
+    """Make `evaluate.load("orchid_stance")` and the other bare names work from any folder.
 
-    Returns the names of the modules that it placed or removed.
+    Args:
+        undo: remove the modules instead.
+
+    Returns:
+        The names of the modules that were placed or removed.
+
+    Example:
+        >>> "orchid_stance" in register()  # doctest: +SKIP
+        True
     """
+    from evaluate import config
+    from filelock import FileLock
+
+    cache = Path(config.HF_MODULES_CACHE, config.MODULE_NAME_FOR_DYNAMIC_MODULES, "metrics")
+    entries = {name: cache / f"evaluate-metric--{name}" for name in MODULE_NAMES}
     if undo:
-        present = [name for name in MODULE_NAMES if _cache_folder(name).is_dir()]
+        present = [name for name, entry in entries.items() if entry.is_dir()]
         for name in present:
-            shutil.rmtree(_cache_folder(name))
+            shutil.rmtree(entries[name])
         return present
     try:
-        for name in MODULE_NAMES:
-            _register(name)
+        cache.mkdir(parents=True, exist_ok=True)
+        # Each process of a training job may call this.
+        with FileLock(cache / "orchid-eval.lock"):
+            _write_entries(entries)
     except OSError as error:
         advice = "Set HF_MODULES_CACHE to a writable folder, or use orchid_eval.load(), which needs none."
         raise OSError(error.errno, f"{error.strerror or error}. {advice}", error.filename) from None
-    return list(MODULE_NAMES)
+    return list(entries)
 
 
-def _register(name: str) -> None:
-    import evaluate
-
-    with tempfile.TemporaryDirectory() as scratch:
-        shutil.copytree(SCORING, Path(scratch, "scoring.py"), ignore=shutil.ignore_patterns("__pycache__"))
-        shutil.copyfile(adapter_file(name), Path(scratch, f"{name}.py"))
-        # evaluate names the cache entry after this file, and copies each sibling that it imports.
-        stub = Path(scratch, f"{_cache_folder(name).name}.py")
-        imports = f"from .{name} import {name.title().replace('_', '')}\nfrom .scoring import version\n"
-        stub.write_text(imports, encoding="utf-8")
-        current = Path(inspect.getfile(type(evaluate.load(str(stub))))).parent
+def _write_entries(entries: dict[str, Path]) -> None:
+    """An entry holds copies of a module, each in a folder named by a SHA-256."""
+    copies = []
+    # No copy takes its place until all are written, so an interruption registers none.
+    with ExitStack() as written:
+        for name, entry in entries.items():
+            files = flat_module(name)
+            copies.append(copy := entry / hashlib.sha256(repr(files).encode()).hexdigest())
+            if not (copy / f"{name}.py").is_file():
+                folder = written.enter_context(whole_folder(copy, replace=True))
+                for file, text in files.items():
+                    (folder / file).write_text(text, encoding="utf-8")
     # evaluate runs the newest copy by modification time, which after a downgrade is the wrong one.
-    for copy in _cache_folder(name).iterdir():
-        if copy.is_dir() and copy.name != current.name:
-            shutil.rmtree(copy)
-
-
-def _cache_folder(name: str) -> Path:
-    from evaluate import config
-
-    return Path(
-        config.HF_MODULES_CACHE, config.MODULE_NAME_FOR_DYNAMIC_MODULES, "metrics", f"evaluate-metric--{name}"
-    )
+    for copy in copies:
+        for other in copy.parent.iterdir():
+            if other.is_dir() and other != copy:
+                shutil.rmtree(other)
