@@ -6,10 +6,12 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
-from ..scoring.core.errors import InputError, MissingExtraError, ScoreWarning
+from ..scoring.core.errors import InputError, MissingExtraError, ScoreWarning, option_wording
 from ..scoring.version import VERSION
+from .flags.wording import as_flag
 
 # Each name is a module beside this one, with `configure(parser)` and `run(arguments)`.
 # Only the chosen one is imported, so `--help` stays instant.
@@ -54,7 +56,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.simplefilter("default", ScoreWarning)
             warnings.showwarning = _show_warning
             arguments = _parse(words)
-            status: int | None = import_module(f".{arguments.command}", __package__).run(arguments)
+            with option_wording(partial(as_flag, arguments)):
+                status: int | None = import_module(f".{arguments.command}", __package__).run(arguments)
         sys.stdout.flush()
     except (InputError, MissingExtraError) as error:
         return _fail(str(error), BAD_INPUT)

@@ -3,16 +3,33 @@
 import difflib
 import inspect
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from importlib import import_module
 
 _COLLECTED: ContextVar[list[str] | None] = ContextVar("collected_warnings", default=None)
+# From an option's name and value (`...` for none) to what the user would type, or None for Python's words.
+Wording = Callable[[str, object], str | None]
+_WORDING: ContextVar[Wording | None] = ContextVar("option_wording", default=None)
 
 
 class InputError(ValueError):
-    """The inputs or options cannot be used. The message names the cause and the fix."""
+    """The inputs or options cannot be used. The message names the cause and the fix.
+
+    `option`, `column` and `row` say what is at fault, and are None where that is not one such thing.
+    `row` is the number that the message gives.
+    """
+
+    def __init__(
+        self, *message: object, option: str | None = None, column: str | None = None, row: int | None = None
+    ) -> None:
+        super().__init__(*message)
+        self.option, self.column, self.row = option, column, row
+
+    def reworded(self, message: str) -> "InputError":
+        """The same fault, for a caller that knows more of its place or its fix."""
+        return InputError(message, option=self.option, column=self.column, row=self.row)
 
 
 class MissingExtraError(ImportError):
@@ -58,6 +75,22 @@ def collected_warnings() -> Iterator[list[str]]:
         yield messages
     finally:
         _COLLECTED.reset(token)
+
+
+def option_text(name: str, value: object = ...) -> str:
+    """An option as this user gives it: `ignore_ids=True` in Python, a flag in a command, or a field."""
+    wording = _WORDING.get()
+    return (wording and wording(name, value)) or (name if value is ... else f"{name}={value!r}")
+
+
+@contextmanager
+def option_wording(wording: Wording) -> Iterator[None]:
+    """Lets a front end write the options that this thread's errors and warnings name."""
+    token = _WORDING.set(wording)
+    try:
+        yield
+    finally:
+        _WORDING.reset(token)
 
 
 def near_name(name: str, known: Iterable[str]) -> str | None:
