@@ -146,7 +146,7 @@ def test_threads_get_the_same_scores(tiny_score):
 
 @pytest.mark.parametrize("progress", [True, False])
 def test_a_long_run_shows_progress_on_stderr(tiny_score, capsys, monkeypatch, progress):
-    monkeypatch.setattr("orchid_eval.scoring.bertscore.pairs._SECONDS_BEFORE_PROGRESS", 0)
+    monkeypatch.setattr("orchid_eval.scoring.encoders.progress._SECONDS_BEFORE_PROGRESS", 0)
     tiny_score(predictions=texts(1, 1), references=texts(1, 2), progress=progress)
     out, err = capsys.readouterr()
     assert not out

@@ -1,6 +1,5 @@
 """Embed and match any number of pairs, a bounded number of tokens at a time."""
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,11 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm.auto import tqdm
 
 from ..core.errors import InputError
+from ..encoders.devices import full_precision
+from ..encoders.progress import progress_bar
 from .cache import CACHE
-from .encoder import Embedding, Encoder, Vectors, full_precision
+from .encoder import Embedding, Encoder, Vectors
 from .tokens import Ids
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ Weights = NDArray[np.float64]
 _TOKENS_AT_ONCE = 65_536
 _BLOCK = 2048
 _WORTH_A_GPU = 512 * 512
-_SECONDS_BEFORE_PROGRESS = 3
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ class Matcher:
         wanted = {reference for _, reference in pairs} | {text for text, count in uses.items() if count > 1}
         waiting = uses.keys() - CACHE.find(self._setting, uses).keys()
         scores = np.empty((len(pairs), 2))
-        with _progress_bar(sum(lengths[text] for text in waiting), progress) as bar:
+        with progress_bar("BERTScore", sum(lengths[text] for text in waiting), "tokens", progress) as bar:
             for chunk in _chunks(pairs, lengths):
                 texts = dict.fromkeys(text for position in chunk for text in pairs[position])
                 embeddings = self.embed(texts, wanted, bar.update)
@@ -137,17 +136,3 @@ def _chunks(pairs: Sequence[Pair], lengths: Mapping[str, int]) -> Iterator[list[
         texts |= pair
     if chunk:
         yield chunk
-
-
-def _progress_bar(tokens: int, is_shown: bool) -> tqdm:
-    is_terminal = sys.stderr is not None and sys.stderr.isatty()
-    return tqdm(
-        desc="BERTScore",
-        total=tokens,
-        unit=" tokens",
-        unit_scale=True,
-        leave=False,
-        delay=_SECONDS_BEFORE_PROGRESS,
-        mininterval=0.2 if is_terminal else _SECONDS_BEFORE_PROGRESS,
-        disable=not is_shown or sys.stderr is None,
-    )

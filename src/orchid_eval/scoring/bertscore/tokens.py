@@ -17,7 +17,7 @@ _PLAIN_PUNCTUATION = str.maketrans(
 )
 
 
-class Tokenizer:
+class WindowTokenizer:
     """A transformers tokenizer that threads can share."""
 
     def __init__(self, tokenizer: Any, window: int) -> None:

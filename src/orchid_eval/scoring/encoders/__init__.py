@@ -1,0 +1,1 @@
+"""What every use of a transformers model shares: loading, the device, batches and progress."""

@@ -1,0 +1,42 @@
+"""Inputs of like length run together, under a budget of tokens."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from torch import Tensor
+    from torch import device as Device
+
+# (Tokens in a batch, of which padding). A CPU pays for each padded token, a GPU for each batch.
+_CPU_BUDGET = (2048, 24)
+_GPU_BUDGET = (16384, 2048)
+
+
+def batches(lengths: Sequence[int], device: "Device") -> Iterator[list[int]]:
+    """Positions in `lengths`, longest first, so that a lack of memory shows at once."""
+    tokens, padding = _CPU_BUDGET if device.type == "cpu" else _GPU_BUDGET
+    batch: list[int] = []
+    padded = 0
+    for position in sorted(range(len(lengths)), key=lambda position: -lengths[position]):
+        if batch:
+            width = lengths[batch[0]]
+            padded += width - lengths[position]
+            if padded > padding or width * (len(batch) + 1) > tokens:
+                yield batch
+                batch, padded = [], 0
+        batch.append(position)
+    if batch:
+        yield batch
+
+
+def pad(rows: Sequence[Any], filler: int, device: "Device") -> tuple["Tensor", "Tensor"]:
+    """Rows of ids as one tensor, filled on the right, and its attention mask."""
+    import torch
+
+    lengths = np.array(list(map(len, rows)))
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids = np.full(mask.shape, filler, dtype=np.int64)
+    ids[mask] = np.concatenate(rows)
+    return torch.from_numpy(ids).to(device), torch.from_numpy(mask).long().to(device)

@@ -1,0 +1,60 @@
+"""Where a model runs, and at what precision."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from ..core.errors import InputError, shown
+
+if TYPE_CHECKING:
+    from torch import device as Device
+
+# Matrix precision is a setting of the whole process, so one batch runs at a time.
+_RUNNING = threading.Lock()
+
+
+def check_device(name: Any) -> None:
+    """Leaves "this process's GPU" untouched, since a launcher may not have said yet which that is."""
+    import torch
+
+    if name is not None and not (str(name) == "cuda" and torch.cuda.is_available()):
+        find_device(name)
+
+
+def find_device(name: Any) -> "Device":
+    """By default this process's GPU, if it has one."""
+    import torch
+
+    if name is None:
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        # A tensor's device has its index filled in, and making one shows that the device works.
+        probe = torch.zeros(1, device=name)
+        probe.item()
+    except (RuntimeError, AssertionError, ImportError, TypeError) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(f'device {shown(name)} cannot be used ({reason}). Try device="cpu".') from None
+    return probe.device
+
+
+@contextmanager
+def full_precision(device: "Device") -> Iterator[None]:
+    """float32 throughout, whatever a training run has chosen for itself (autocast, TF32)."""
+    import torch
+
+    backend: Any = torch.backends.cuda if device.type == "cuda" else torch.backends.mkldnn
+    matmul = backend.matmul
+    with _RUNNING, torch.no_grad(), torch.autocast(device.type, enabled=False):
+        chosen = matmul.fp32_precision
+        is_reduced = chosen not in ("ieee", "none")
+        if is_reduced:
+            matmul.fp32_precision = "ieee"
+        try:
+            yield
+        finally:
+            if is_reduced:
+                # "none" inherits torch's general setting; where that was the source, it stays the source.
+                matmul.fp32_precision = "none"
+                if matmul.fp32_precision != chosen:
+                    matmul.fp32_precision = chosen
