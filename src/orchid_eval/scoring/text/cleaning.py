@@ -1,0 +1,160 @@
+"""Separate a model's answer from what surrounds it: reasoning, and the markup of tokenizers and toolkits."""
+
+import html
+import re
+from collections.abc import Callable
+from html.entities import html5
+from typing import NamedTuple
+
+_THINK = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|reflection|analysis|scratchpad|思考)"
+_OPENS_REASONING = [
+    rf"(?i:<{_THINK}>|\[think\]|◁think▷|<\|(?:(?:begin_of_|start_){_THINK}|inner_prefix)\|>)",
+    r"<\|channel\|?> ?(?:analysis|thought)|<unused94>thought",
+    # gpt-oss, decoded without its special tokens.
+    r"\Aanalysis(?=[A-Z\u4e00-\u9fff])",
+]
+_CLOSES_REASONING = [
+    rf"(?i:</{_THINK}>|\[/think\]|◁/think▷|<\|(?:end_(?:of_)?{_THINK}|inner_suffix)\|>)",
+    r"<\|channel\|> ?final(?: ?<\|constrain\|>\w+)? ?(?:<\|message\|>)?|<channel\|>|<unused95>",
+    r"\[BEGIN FINAL RESPONSE\]|assistantfinal",
+]
+_REASONING_TAG = re.compile(f"(?P<opens>{'|'.join(_OPENS_REASONING)})|{'|'.join(_CLOSES_REASONING)}")
+
+_ROLE = r"(?:assistant|model|user|system)"
+_SPECIAL_TOKENS = [
+    rf"(?:<\|(?:im_start|start)\|>|<start_of_turn>|<\|turn>){_ROLE}\b|<\|start_header_id\|>{_ROLE}",
+    r"<[|｜][\w▁:/.-]{1,40}[|｜]>|<\|\w{1,20}>|<\w{1,20}\|>|</?s>|<</?SYS>>|<<unk>>",
+    r"(?i:</?(?:pad|unk|mask|sep|cls|[bes]os|eo[adhmpt]|sop|(?:start|end)_of_\w{1,12}|\w{1,12}:[be]os)>)",
+    r"<(?:extra_id|mask|unk|unused|sentinel|reserved|SPECIAL)_?\d{1,6}>",
+    r"(?i:\[(?:pad|unk|[gs]?mask|sep|cls|[bes]os|/?inst|unused\d{1,4}|end final response)\])",
+    r"(?i:</?(?:answer|final_answer|summary|response|output)>)",
+]
+_LANGUAGE_CODES = [
+    # One that could be a locale, such as zh_CN, counts only where mBART puts it.
+    r"(?:\A|(?<=s>)|(?<=s> ))\[?[a-z]{2}_[A-Z]{2}\]?(?![.A-Za-z0-9_])",
+    r"(?a:\[?\b(?:[a-z]{2}_XX|[a-z]{3}_(?:Latn|Han[stg]|Cyrl|Arab|Deva|Jpan))\b\]?)",
+    r"__(?:fr|zh|en|de|es|fra|cmn|eng)__|>>[a-z]{2,3}(?:_[A-Z][a-z]{3})?<<|<2[a-z]{2}>",
+]
+# A backslash and an n that belong to a Windows path or to a LaTeX command.
+_NO_LINE_BREAK = (
+    r"\b[A-Za-z]:\\(?!n[^a-z])[!-~]*|\\n[a-z]\w{0,40}(?:\\[^n]|\.[a-z]{2,4}\b)|\\n(?:u|eq|abla|otin)\b"
+)
+_SEPARATORS = r"</?[qt]>|<n>|<0x0A>|(?i:<(?:nl|newline|br ?/?|[sx]_sep)>|\[[sx]_sep\])|(?:\\r)?\\n"
+# Byte-level BPE writes each byte that is not printable as a letter from U+0100 on.
+_BYTE_OF_LETTER = dict(enumerate([*range(0x21), *range(0x7F, 0xA1), 0xAD], 0x100))
+
+
+def remove_reasoning(text: str) -> str:
+    """The text without its reasoning blocks. Tags such as `<answer>` and special tokens stay.
+
+    A block may lack its opening tag, which chat templates put in the prompt. One that lacks its closing
+    tag was cut off before the answer, so the result is empty.
+
+    Args:
+        text: What a model wrote. Without reasoning, it comes back unchanged.
+
+    Example:
+        >>> remove_reasoning("<think>正方？不对。</think> <answer>反方</answer>")
+        '<answer>反方</answer>'
+    """
+    answer: list[str] = []
+    open_tags: list[str] = []
+    done = 0
+    for tag in _REASONING_TAG.finditer(text):
+        if tag["opens"]:
+            answer.append("" if open_tags else text[done : tag.start()])
+            # A model may repeat the tag that its prompt ended with, and close only one.
+            open_tags += [] if open_tags[-1:] == [tag[0]] else [tag[0]]
+        elif open_tags:
+            open_tags.pop()
+        else:
+            answer.clear()
+        done = tag.end()
+    if open_tags:
+        return ""
+    return " ".join(filter(None, map(str.strip, [*answer, text[done:]]))) if done else text
+
+
+def clean_text(text: str) -> str:
+    """The text without reasoning and markup, as `clean=True` scores it.
+
+    Markup is special tokens, language codes, toolkit prefixes, HTML entities, subword marks, which are
+    joined into words, and sentence separators, which become line breaks.
+
+    Args:
+        text: What a model wrote. Ordinary text comes back unchanged.
+
+    Example:
+        >>> clean_text("<think>Voyons.</think>fr_XX L&apos;él@@ ève lit.</s>")
+        "L'élève lit."
+    """
+    cleaned = text
+    for rule in RULES:
+        if any(sign in cleaned for sign in rule.signs):
+            cleaned = rule.apply(cleaned)
+    return text if cleaned == text else cleaned.strip()
+
+
+class Rule(NamedTuple):
+    """One kind of thing that surrounds an answer."""
+
+    kind: str
+    # Every match holds one of these, which are far quicker to look for than the pattern.
+    signs: tuple[str, ...]
+    pattern: re.Pattern[str]
+    apply: Callable[[str], str]
+
+
+def _replacing(kind: str, signs: str, pattern: str, by: str | Callable[[re.Match[str]], str]) -> Rule:
+    compiled = re.compile(pattern)
+    return Rule(kind, tuple(signs), compiled, lambda text: compiled.sub(by, text))
+
+
+def _unescape(entity: re.Match[str]) -> str:
+    """Unlike `html.unescape`, leaves alone what only starts like an entity, such as "&notes;"."""
+    name = entity[1]
+    return html.unescape(f"&{name};") if name[0] == "#" else html5.get(f"{name};", entity[0])
+
+
+def _join_pieces(text: str, mark: str) -> str:
+    """Where many pieces carry the mark of a word's start, the spaces are only between pieces."""
+    pieces = text.split(" ")
+    are_pieces = 4 * sum(mark in piece for piece in pieces) >= len(pieces)
+    return ("".join(pieces) if are_pieces else text).replace(mark, " ")
+
+
+def _join_sentence_pieces(text: str) -> str:
+    return _join_pieces(text, "▁") if _SENTENCE_PIECE.search(text) else text
+
+
+def _join_byte_pieces(text: str) -> str:
+    if not _BYTE_PIECES.search(text):
+        return text
+    try:
+        return text.replace(" ", "").translate(_BYTE_OF_LETTER).encode("latin-1").decode()
+    except UnicodeError:
+        return _join_pieces(text, "Ġ")
+
+
+_SENTENCE_PIECE = re.compile(r"▁ ?\w+")
+# Ġ is a Maltese capital too, so one is not enough.
+_BYTE_PIECES = re.compile(r"Ġ[^Ġ]{1,30}Ġ")
+
+# In the order in which they apply.
+RULES = [
+    _replacing("a toolkit's prefix", "\t", r"\A(?:[HDST]-\d+\t(?:-?\d+\.\d+\t)?|-\d+\.\d+\t)", ""),
+    _replacing("an HTML entity", "&", r"&(?:amp;)*(\w{2,31}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});", _unescape),
+    Rule("reasoning", ("<", "[", "◁", "assistantfinal", "analysis"), _REASONING_TAG, remove_reasoning),
+    _replacing("a language code", "_<", "|".join(_LANGUAGE_CODES), " "),
+    _replacing("a special token", "<[", f" ?(?:(?:{'|'.join(_SPECIAL_TOKENS)}) ?)+", " "),
+    _replacing(
+        "a sentence separator",
+        "<[\\",
+        f"(?P<ordinary> ?(?:{_NO_LINE_BREAK}))| ?(?:{_SEPARATORS}) ?",
+        lambda found: found["ordinary"] or "\n",
+    ),
+    Rule("a subword mark", ("▁",), _SENTENCE_PIECE, _join_sentence_pieces),
+    Rule("a subword mark", ("Ġ",), _BYTE_PIECES, _join_byte_pieces),
+    _replacing("a subword mark", "@#", r"(?<=[^\s@])@@(?: |\Z)|(?<=\w) ##(?=\w)", ""),
+    _replacing("a subword mark", "@", r" @([-.,])@ ", r"\1"),
+]

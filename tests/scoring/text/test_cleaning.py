@@ -1,0 +1,96 @@
+"""What surrounds a model's answer. The inputs are model-written, after the formats of real models."""
+
+import pytest
+
+from orchid_eval.scoring.text.cleaning import clean_text, remove_reasoning
+
+ANSWER = "L'élève lit."
+REASONING = [
+    "<think>\nVoyons.\n</think>\n\n{}",
+    "<think>\n\n</think>\n\n{}\n",
+    "Voyons.\n</think>\n\n{}",
+    "<think>Un.</think>Non.</think>{}",
+    "<think>Un.</think> <THINKING>Deux.</THINKING>{}",
+    "<think>Un <reflection>deux</reflection> trois.</think>{}",
+    "<think>\n<think>Voyons.</think>{}",
+    "{}<reasoning>Parce que.</reasoning>",
+    "<seed:think>Voyons.</seed:think>{}",
+    "[THINK]Voyons.[/THINK]{}",
+    "◁think▷Voyons.◁/think▷{}",
+    "<|begin_of_thought|>Voyons.<|end_of_thought|>{}",
+    "<|START_THINKING|>Voyons.<|END_THINKING|>{}",
+    "<|channel|>analysis<|message|>Voyons.<|end|><|start|>assistant<|channel|>final<|message|>{}",
+    "analysisWe need a summary.assistantfinal{}",
+    "<|channel>thought\nVoyons.<channel|>{}",
+]
+UNFINISHED = [
+    "<think>Voyons, le",
+    "<think>Un.</think>Bon. <think>Ou",
+    "<think>Un <reflection>deux</reflection> trois",
+    "[THINK]Voyons",
+    "<|channel|>analysis<|message|>Voyons",
+    "analysisWe need",
+]
+MARKUP = [
+    "<pad> {}</s><pad><pad>",
+    "<extra_id_0> {}",
+    "[CLS] {} [SEP] [PAD]",
+    "<|im_start|>assistant\n{}<|im_end|>",
+    "<|start_header_id|>assistant<|end_header_id|>\n\n{}<|eot_id|>",
+    "<start_of_turn>model\n{}<end_of_turn>",
+    "{}<｜end▁of▁sentence｜>",
+    "<think>Voyons.</think><answer>{}</answer>",
+    "</s>fr_XX {}</s>",
+    "zh_CN {}",
+    "{}</s>zh_CN",
+    "fra_Latn {}",
+    "__fr__ {}",
+    ">>fra<< {}",
+    "H-12\t-0.4182\t{}",
+    "L&apos;&eacute;l&#232;ve lit&#x2e;",
+    "L&amp;apos;élève lit. &lt;unk&gt;",
+    "▁L ' él ève ▁lit .",
+    "L'él@@ è@@ ve lit.",
+    "L'él ##ève lit.",
+    "ĠL ' Ã© l Ã¨ve Ġlit .",
+]
+ORDINARY = [
+    "a < b et c > d, x<y, <3, List<T>, <b>gras</b>",
+    "R&D; AT&T, Q&A, ?a=1&copy=2, &notes;",
+    "Voir [1], [sic], [...] et [NDLR].",
+    r"C:\nouveau\notes, docs\notes.txt, $a \neq \nu$",
+    "## Titre\n\n#话题##另一个# C## @@ a@b.fr @moi",
+    "La locale fr_FR, zh_CN.UTF-8, __init__ et nom_de_Fichier",
+    "Les temples de Ġgantija ▁▂▃",
+    "analysis of the final assistant",
+    "  H-1B\tvisa, 12\tmorts \n",
+]
+
+
+@pytest.mark.parametrize("form", REASONING)
+def test_reasoning_is_removed(form):
+    assert remove_reasoning(form.format(ANSWER)) == clean_text(form.format(ANSWER)) == ANSWER
+
+
+@pytest.mark.parametrize("text", UNFINISHED)
+def test_unfinished_reasoning_is_no_answer(text):
+    assert remove_reasoning(text) == clean_text(text) == ""
+
+
+def test_removing_reasoning_keeps_markup():
+    assert remove_reasoning("<think>?</think><answer>con</answer></s>") == "<answer>con</answer></s>"
+
+
+@pytest.mark.parametrize("form", MARKUP)
+def test_markup_is_removed(form):
+    assert clean_text(form.format(ANSWER)) == ANSWER
+
+
+@pytest.mark.parametrize("separator", ["<q>", " <n> ", r"\n", r"\r\n", " [X_SEP] ", "<br />"])
+def test_a_sentence_separator_becomes_a_line_break(separator):
+    assert clean_text(f"il pleut{separator}elle lit") == "il pleut\nelle lit"
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_ordinary_text_is_untouched(text):
+    assert clean_text(text) == text
