@@ -18,6 +18,7 @@ if _TYPE_CHECKING:
     from .reports.comparison.compare import compare
     from .scoring.registry import score
     from .tasks.propagation import rouge_gap, side_inputs
+    from .tasks.score import score_task
 
 __version__ = _VERSION
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "register",
     "rouge_gap",
     "score",
+    "score_task",
     "side_inputs",
 ]
 
@@ -44,6 +46,7 @@ _HOMES = {
     "register": "hub.registration",
     "rouge_gap": "tasks.propagation",
     "score": "scoring.registry",
+    "score_task": "tasks.score",
     "side_inputs": "tasks.propagation",
 }
 

@@ -7,7 +7,7 @@ from orchid_eval.tasks.catalog import load_task
 
 
 @pytest.fixture
-def score_task(cli, data, tmp_path):
+def score_command(cli, data, tmp_path):
     """Scores predictions, given in the task's order and written in reverse, on the two real debates."""
 
     def run(name, predict, *flags):
@@ -42,16 +42,16 @@ def test_the_paper_recipe_gives_the_published_figures_and_is_named(cli, data):
     assert "paper recipe sets french_rouge.use_stemmer" in cli(*words, "-o", "use_stemmer=true").stderr
 
 
-def test_stance_shows_each_class_and_the_majority_baseline(score_task):
-    _, outcome = score_task("orchid-stance", lambda task: task.references)
+def test_stance_shows_each_class_and_the_majority_baseline(score_command):
+    _, outcome = score_command("orchid-stance", lambda task: task.references)
     for expected in ("default recipe", "22 examples in 2 groups", "f1_mixed", "majority (baseline)"):
         assert expected in outcome.stdout
     assert "splits are ours" in outcome.stderr
     assert (
         "splits are ours"
-        in score_task("orchid-stance", lambda task: task.references, "--format", "latex")[1].stdout
+        in score_command("orchid-stance", lambda task: task.references, "--format", "latex")[1].stdout
     )
-    task, outcome = score_task("orchid-stance", lambda task: task.references, "--json")
+    task, outcome = score_command("orchid-stance", lambda task: task.references, "--json")
     result = outcome.json()
     assert [(system["name"], system["scores"]["accuracy"]) for system in result["systems"]] == [("ours", 1)]
     assert result["systems"][0]["intervals"] == {}
@@ -59,9 +59,9 @@ def test_stance_shows_each_class_and_the_majority_baseline(score_task):
     assert result["baselines"][0]["scores"]["accuracy"] == task.references.count(label) / 22
 
 
-def test_groups_and_baselines_can_be_left_out(score_task):
+def test_groups_and_baselines_can_be_left_out(score_command):
     flags = ("--no-groups", "--no-baselines", "--by", "topic", "--by", "length", "--json")
-    result = score_task("orchid-stance", lambda task: task.references, *flags)[1].json()
+    result = score_command("orchid-stance", lambda task: task.references, *flags)[1].json()
     assert "baselines" not in result
     assert result["systems"][0]["intervals"]["accuracy"] == [1, 1]
     assert {name: len(parts) for name, parts in result["systems"][0]["breakdowns"].items()} == {
@@ -70,14 +70,14 @@ def test_groups_and_baselines_can_be_left_out(score_task):
     }
 
 
-def test_stance_summaries_are_reported_per_side_and_overall(score_task):
+def test_stance_summaries_are_reported_per_side_and_overall(score_command):
     def only_pro(task):
         return [
             text if side == "pro" else "猫"
             for text, side in zip(task.references, task.columns["side"], strict=True)
         ]
 
-    _, outcome = score_task("orchid-summary-stance", only_pro, "--json", "-m", "abstractiveness")
+    _, outcome = score_command("orchid-summary-stance", only_pro, "--json", "-m", "abstractiveness")
     (system,) = outcome.json()["systems"]
     assert {side: part["scores"]["rouge1"] for side, part in system["breakdowns"]["side"].items()} == {
         "pro": 1,
@@ -87,11 +87,11 @@ def test_stance_summaries_are_reported_per_side_and_overall(score_task):
     assert "lang:zh" in outcome.json()["signatures"]["abstractiveness"]
 
 
-def test_an_option_may_refine_a_recipe_but_not_undo_it(score_task):
+def test_an_option_may_refine_a_recipe_but_not_undo_it(score_command):
     def halves(task):
         return [text[:200] for text in task.references]
 
-    task, outcome = score_task(
+    task, outcome = score_command(
         "orchid-summary", halves, "--recipe", "paper", "-o", "tokenizer=char", "--json"
     )
     assert outcome.json()["systems"][0]["scores"] == orchid_eval.score(
@@ -101,21 +101,21 @@ def test_an_option_may_refine_a_recipe_but_not_undo_it(score_task):
         compat="rouge",
         tokenizer="char",
     )
-    _, outcome = score_task("orchid-summary", halves, "--recipe", "paper", "-o", "compat=rouge-chinese")
+    _, outcome = score_command("orchid-summary", halves, "--recipe", "paper", "-o", "compat=rouge-chinese")
     assert outcome.status == 2
     assert "paper recipe sets chinese_rouge.compat" in outcome.stderr
 
 
 @pytest.mark.torch
 @pytest.mark.filterwarnings("ignore:.*tokens are unknown")
-def test_one_flag_adds_bertscore_in_the_language_of_the_task(score_task, tmp_path):
+def test_one_flag_adds_bertscore_in_the_language_of_the_task(score_command, tmp_path):
     pytest.importorskip("bert_score")
     from support import tiny_models
 
     tiny_models.save(tmp_path / "model", *tiny_models.bert())
     options = ("-o", f"model_type={tmp_path / 'model'}", "-o", "num_layers=2", "--no-baselines")
     flags = ("--bertscore", *options, "--json", "--report", tmp_path / "report.html", "--rank-by", "f1")
-    task, outcome = score_task("orchid-summary", lambda task: ["正方认为", "反方认为"], *flags)
+    task, outcome = score_command("orchid-summary", lambda task: ["正方认为", "反方认为"], *flags)
     alone = orchid_eval.score(
         "multilingual_bertscore",
         predictions=["正方认为", "反方认为"],
@@ -130,7 +130,54 @@ def test_one_flag_adds_bertscore_in_the_language_of_the_task(score_task, tmp_pat
     assert "ours: lowest f1" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-def test_bertscore_is_for_summaries(score_task):
-    _, outcome = score_task("orchid-stance", lambda task: task.references, "--bertscore")
+def test_bertscore_is_for_summaries(score_command):
+    _, outcome = score_command("orchid-stance", lambda task: task.references, "--bertscore")
     assert outcome.status == 2
     assert "scores labels" in outcome.stderr
+
+
+def test_python_gives_the_published_figures_as_the_command_does(cli, data):
+    folder = data / "orangesum"
+    file = folder / "summaries/abstracts/barthez.txt"
+    outputs = file.read_text(encoding="utf-8").removesuffix("\n").split("\n")
+    result = orchid_eval.score_task(
+        "orangesum-abstract", {"barthez": outputs}, data_dir=folder, recipe="paper"
+    ).to_dict()
+    assert [round(100 * score, 2) for score in result["systems"][0]["scores"].values()] == [
+        31.45,
+        12.77,
+        22.24,
+    ]
+    words = ("--task", "orangesum-abstract", "--data-dir", folder, "--recipe", "paper", "--json")
+    assert cli("score", *words, file).json() == result
+
+
+def test_python_takes_lists_files_metrics_and_breakdowns(orchid, tmp_path):
+    gold = load_task("orchid-summary-stance", "all", orchid).references
+    (tmp_path / "b.txt").write_text("猫\n" * len(gold), encoding="utf-8")
+    systems = {"a": iter([text[:4] for text in gold]), "from a file": tmp_path / "b.txt"}
+    more = {"metrics": {"abstractiveness": {"details": True}}, "by": "length", "baselines": False}
+    result = orchid_eval.score_task(
+        "orchid-summary-stance", systems, split="all", data_dir=orchid, **more
+    ).to_dict()
+    assert list(result["signatures"]) == ["chinese_rouge", "abstractiveness"]
+    assert "groups:60(debate_id)" in result["signatures"]["chinese_rouge"]
+    assert list(result["systems"][0]["breakdowns"]) == ["side", "length"]
+    assert [system["scores"]["rouge1"] > 0 for system in result["systems"]] == [True, False]
+    assert "baselines" not in result
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message", "option"),
+    [
+        ({"limit": 0}, "limit takes a whole number above 0", "limit"),
+        ({"limit": 2.5}, "limit takes a whole number above 0", "limit"),
+        ({"by": "round"}, "by='round': there is no such column", "by"),
+        ({"parse_text": "yes"}, "parse_text must be True or False", "parse_text"),
+        ({"metrics": "chinese_rouge"}, "scores labels, and chinese_rouge texts", None),
+    ],
+)
+def test_python_errors_name_keywords(orchid, keywords, message, option):
+    with pytest.raises(orchid_eval.InputError, match=message) as caught:
+        orchid_eval.score_task("orchid-stance", {"a": ["pro"]}, data_dir=orchid, **keywords)
+    assert caught.value.option == option

@@ -1,12 +1,17 @@
 """The benchmark tasks: for each, the inputs, the references and how they are scored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
 from typing import Any, NamedTuple
 
+from ..analysis.comparison.findings import Origin
 from ..corpora.catalog import LANGUAGES, filled_rows, read_corpus
 from ..corpora.corpus import Corpus, Row, canonical_split
 from ..corpora.downloads import Place
-from ..scoring.core.errors import unknown_name
+from ..files.predictions.systems import Given
+from ..scoring.core.errors import InputError, option_text, shown, unknown_name
 from .baselines import lead, majority, usual_sentence_count
 
 RECIPES = ("default", "paper")
@@ -54,7 +59,19 @@ class Task:
     split: str
     recipe: str
     corpus: Corpus
-    rows: list[Row]
+    whole_split: list[Row]
+    # How many of its first examples are taken. None if all are.
+    limit: int | None = None
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return self.whole_split[: self.limit]
+
+    @property
+    def given(self) -> Given:
+        """What files of predictions are matched with."""
+        first = f", first {self.limit:,}" if self.limit else ""
+        return Given(f"{self.name} ({self.split}{first})", self.references, self.ids, self.sources)
 
     @property
     def is_stance(self) -> bool:
@@ -77,9 +94,9 @@ class Task:
         return self._column("utterance" if self.is_stance else "text")
 
     @property
-    def groups(self) -> list[str] | None:
-        """Examples of one debate are not independent, so resampling takes them together."""
-        return self._column("debate_id") if self.corpus.name == "orchid" else None
+    def grouping(self) -> str | None:
+        """The one of `columns` that resampling takes whole: examples of a debate are not independent."""
+        return "debate_id" if "debate_id" in self.rows[0] else None
 
     @property
     def columns(self) -> dict[str, list[str]]:
@@ -105,12 +122,16 @@ class Task:
 
     @property
     def signature(self) -> str:
-        return f"{self.name}|split:{self.split}|recipe:{self.recipe}|data:{self.corpus.signature}"
+        limit = f"|limit:{self.limit}" if self.limit else ""
+        return f"{self.name}|split:{self.split}{limit}|recipe:{self.recipe}|data:{self.corpus.signature}"
 
     @property
     def notes(self) -> list[str]:
         """What to tell whoever reads the scores."""
         return self.corpus.notes
+
+    def origin(self, notes: Sequence[str] = ()) -> Origin:
+        return Origin(self.name, self.split, self.recipe, self.signature, [*self.notes, *notes])
 
     @property
     def inputs(self) -> list[Row]:
@@ -124,7 +145,7 @@ class Task:
     @property
     def training_references(self) -> list[str]:
         """What a baseline may learn from: the train split, or the scored one if that has no rows."""
-        return [row[self._reference_field] for row in self.corpus.splits.get("train") or self.rows]
+        return [row[self._reference_field] for row in self.corpus.splits.get("train") or self.whole_split]
 
     @property
     def baselines(self) -> dict[str, list[str]]:
@@ -145,17 +166,29 @@ class Task:
         return [row[field] for row in self.rows]
 
 
+def definition(name: str) -> Definition:
+    if name not in TASKS:
+        raise unknown_name("task", name, TASKS)
+    return TASKS[name]
+
+
 def load_task(
     name: str,
     split: str = "test",
     data_dir: Place | None = None,
     split_file: Place | None = None,
     recipe: str = "default",
+    limit: int | None = None,
 ) -> Task:
-    if name not in TASKS:
-        raise unknown_name("task", name, TASKS)
+    """The arguments are those of `score_task`."""
+    dataset, config, *_ = definition(name)
+    if limit is not None and (isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1):
+        raise InputError(
+            f"{option_text('limit')} takes a whole number above 0, not {shown(limit)}.", option="limit"
+        )
     if recipe not in RECIPES:
         raise unknown_name("recipe", recipe, RECIPES)
     split = canonical_split(split)
-    corpus = read_corpus(TASKS[name].dataset, TASKS[name].config, split, data_dir, split_file)
-    return Task(name, split, recipe, corpus, filled_rows(corpus, split))
+    corpus = read_corpus(dataset, config, split, data_dir, split_file)
+    rows = filled_rows(corpus, split)
+    return Task(name, split, recipe, corpus, rows, int(limit) if limit and limit < len(rows) else None)

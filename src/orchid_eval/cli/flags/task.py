@@ -4,11 +4,12 @@ import argparse
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from ...scoring.core.errors import InputError
+from ...scoring.core.errors import InputError, option_text
 from ...tasks.catalog import RECIPES, TASKS, Task, load_task
 
-_TASK_FLAGS = ("split", "data_dir", "split_file", "recipe")
+_TASK_FLAGS = ("split", "data_dir", "split_file", "recipe", "limit")
 
 
 def add_source_arguments(parser: "argparse._ActionsContainer", *, split_file: bool = True) -> None:
@@ -30,6 +31,9 @@ def add_task_arguments(
     group = parser.add_argument_group("task")
     group.add_argument("--task", required=required, help=f"one of {', '.join(TASKS)}")
     group.add_argument("--split", help="train, validation (or dev), test (the default) or all")
+    group.add_argument(
+        "--limit", type=int, metavar="N", help="take the split's first N examples, for a pilot"
+    )
     add_source_arguments(group)
     if recipe:
         group.add_argument("--recipe", choices=RECIPES, help="'paper' scores as the task's paper did")
@@ -39,14 +43,13 @@ def task_from(arguments: argparse.Namespace) -> Task | None:
     """The task that the flags name; None without --task."""
     if arguments.task is not None:
         return required_task(arguments)
-    if given := _given(arguments):
-        flags = " and ".join(f"--{name.replace('_', '-')}" for name in given)
+    if flags := " and ".join(map(option_text, task_keywords(arguments))):
         raise InputError(f"{flags} cannot be used without --task. Add one of: {', '.join(TASKS)}.")
     return None
 
 
 def required_task(arguments: argparse.Namespace) -> Task:
-    return load_task(arguments.task, **_given(arguments))
+    return load_task(arguments.task, **task_keywords(arguments))
 
 
 def print_notes(notes: Iterable[str]) -> None:
@@ -54,5 +57,6 @@ def print_notes(notes: Iterable[str]) -> None:
         print(f"note: {note}", file=sys.stderr)
 
 
-def _given(arguments: argparse.Namespace) -> dict[str, str]:
+def task_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords of `load_task` that the flags give."""
     return {name: value for name in _TASK_FLAGS if (value := getattr(arguments, name, None)) is not None}

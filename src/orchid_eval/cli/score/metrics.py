@@ -1,23 +1,26 @@
-"""The flags of `score` that choose metrics and their options."""
+"""The flags that choose metrics, their options, and how systems are compared."""
 
 import argparse
 import json
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ...analysis.comparison.scored import configure_metrics
-from ...scoring.core.errors import InputError, shown
-from ...scoring.core.row_metric import RowMetric
+from ...analysis.comparison.breakdowns import LENGTHS
+from ...scoring.core.errors import InputError, option_text, shown
 from ...scoring.registry import canonical_name
 from ...scoring.selection import row_metric_class
-from ...scoring.stance.metric import Stance
-from ...tasks.catalog import Task
+from ...tasks.catalog import definition
 
 _CHOICES = "orchid_stance, chinese_rouge, french_rouge, multilingual_bertscore, abstractiveness"
 _BERTSCORE = "multilingual_bertscore"
 _PYTHON_WORDS = {"True": True, "False": False, "None": None}
+_JSON_EXAMPLES = {
+    "label_map": {"LABEL_0": "pro"},
+    "labels": ["favor", "against", "none"],
+    "macro_over": ["pro", "con"],
+    "rouge_types": ["rouge1", "rougeL"],
+}
 
 
 def add_metric_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,49 +35,59 @@ def add_metric_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="[METRIC.]KEY=VALUE",
         help="an option of the metrics, read as JSON or else as text; details=true adds the detail scores",
     )
+    group = parser.add_argument_group(
+        "comparison", "A COLUMN is one of the task or of the files, or a .txt file with one value a line."
+    )
+    group.add_argument("--resamples", type=int, metavar="N", help="default: 1000; 0 gives the scores alone")
+    group.add_argument("--seed", type=int, metavar="N", help="of the resampling (default: 0)")
+    grouping = group.add_mutually_exclusive_group()
+    grouping.add_argument("--groups", metavar="COLUMN", help="resample these whole (ORCHID: debate_id)")
+    grouping.add_argument("--no-groups", action="store_true", help="resample single examples in any task")
+    group.add_argument(
+        "--by",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help=f"break scores down by a column, or by {' or '.join(LENGTHS)}; may be repeated",
+    )
+    group.add_argument("--no-baselines", action="store_true", help="leave out the task's baseline")
 
 
-def named_metrics(arguments: argparse.Namespace) -> list[str]:
-    """Those that the flags name, checked before any data is fetched."""
-    names = [row_metric_class(name).name for name in arguments.metric + [_BERTSCORE] * arguments.bertscore]
-    if not names and arguments.task is None:
+def metrics_from(arguments: argparse.Namespace) -> tuple[dict[str, dict[str, Any]], dict[str, Any]]:
+    """Each metric with its own options, and the shared options. No data is fetched for this."""
+    names = [definition(arguments.task).metric] if arguments.task is not None else []
+    names += arguments.metric + [_BERTSCORE] * arguments.bertscore
+    if not names:
         raise InputError(f"Say what to compute, with --task or with --metric: {_CHOICES}.")
-    return names
-
-
-def metrics_from(arguments: argparse.Namespace, names: Sequence[str], task: Task | None) -> list[RowMetric]:
-    """The task's metrics and then the named ones, with their options."""
-    own: dict[str, dict[str, Any]] = {name: {} for name in [*(task.metrics if task else ()), *names]}
-    if Stance.name in own and len(own) > 1:
-        texts = " and ".join(name for name in own if name != Stance.name)
-        raise InputError(f"{Stance.name} scores labels, and {texts} texts. Score them in separate commands.")
+    own: dict[str, dict[str, Any]] = {row_metric_class(name).name: {} for name in names}
     shared = {
         flag: value for flag in ("resamples", "seed") if (value := getattr(arguments, flag)) is not None
     }
     for word in arguments.option:
         add_option(word, shared, own)
-    if task:
-        _add_task_options(task, shared, own)
-    with advice_on_options(metrics=len(own)):
-        return configure_metrics(own, shared)
+    return own, shared
+
+
+def comparison_from(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords that `score_task` and `compare_examples` share."""
+    groups = not arguments.no_groups if arguments.groups is None else arguments.groups
+    return {"groups": groups, "by": arguments.by, "baselines": not arguments.no_baselines}
 
 
 @contextmanager
 def advice_on_options(metrics: int) -> Iterator[None]:
-    """The metrics' errors write options as Python does; this adds how the command line writes them."""
+    """Adds what only the command line knows about an option that a metric refused."""
     try:
         yield
     except InputError as error:
-        message = str(error)
-        if "label_map=" in message or "must be a dict" in message:
-            advice = """As a flag, it is JSON in single quotes: -o 'label_map={"LABEL_0": "pro"}'."""
-        elif "must be a list or" in message:
-            advice = """As a flag, it is JSON in single quotes: -o 'rouge_types=["rouge1", "rougeL"]'."""
-        elif metrics > 1 and (refused := re.match(r"(\w+) must be ", message)):
-            advice = f"To set it for one metric alone, write -o METRIC.{refused[1]}=VALUE."
+        if error.option in _JSON_EXAMPLES:
+            example = option_text(error.option, _JSON_EXAMPLES[error.option])
+            advice = f"As a flag, it is JSON in single quotes: {example}."
+        elif error.option and metrics > 1:
+            advice = f"To set it for one metric alone, write -o METRIC.{error.option}=VALUE."
         else:
             raise
-        raise InputError(f"{message} {advice}") from None
+        raise error.reworded(f"{error} {advice}") from None
 
 
 def add_option(word: str, shared: dict[str, Any], own: dict[str, dict[str, Any]]) -> None:
@@ -90,17 +103,6 @@ def add_option(word: str, shared: dict[str, Any], own: dict[str, dict[str, Any]]
     options, value = own[canonical_name(metric)] if metric else shared, _value(text)
     if options.setdefault(key, value) is not value and options[key] != value:
         raise InputError(f"{name} is given twice, as {shown(options[key])} and {shown(value)}. Keep one.")
-
-
-def _add_task_options(task: Task, shared: dict[str, Any], own: dict[str, dict[str, Any]]) -> None:
-    """An option may not undo a recipe, since the output names the recipe."""
-    for name, options in own.items():
-        for key, value in task.options(name).items():
-            if (given := options.setdefault(key, shared.get(key, value))) != value:
-                raise InputError(
-                    f"{task.name} with the {task.recipe} recipe sets {name}.{key} to {value!r}, so it cannot "
-                    f"be {shown(given)}. Leave out one of the two."
-                )
 
 
 def _value(text: str) -> Any:

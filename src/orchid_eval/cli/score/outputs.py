@@ -13,7 +13,7 @@ from ...files.formats.reader import check_replaceable
 from ...files.formats.row_writers import check_rows_output, write_rows
 from ...files.opening import STANDARD_STREAM, FilePath
 from ...files.writing import check_report, write_text
-from ...reports.comparison.compare import Comparison
+from ...reports.comparison.compare import Comparison, findings_of
 from ...reports.comparison.tables import as_text, differences_table
 from ...reports.table_formats import LAYOUTS
 from ...scoring.core.errors import InputError
@@ -69,10 +69,10 @@ def check_outputs(arguments: argparse.Namespace, inputs: Sequence[FilePath | Non
 
 
 def write_outputs(
-    arguments: argparse.Namespace, findings: Findings, inputs: Sequence[FilePath | None]
+    arguments: argparse.Namespace, comparison: Comparison, inputs: Sequence[FilePath | None]
 ) -> None:
     """Files come first, as a closed pipe ends the command; the scores are printed even if a file fails."""
-    comparison = Comparison(findings)
+    findings = findings_of(comparison)
     try:
         ranking(findings, arguments.rank_by)
     except InputError:

@@ -93,6 +93,11 @@ class Comparison:
         return entry
 
 
+def findings_of(comparison: Comparison) -> Findings:
+    """For this package's own use: `Findings` is not public."""
+    return comparison._findings
+
+
 def compare(
     name: MetricNames,
     systems: Mapping[str, Any],

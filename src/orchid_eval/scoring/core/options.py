@@ -33,7 +33,9 @@ def check_option(name: str, value: object, annotation: Any) -> None:
     is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
     choices = typing.get_args(annotation) if is_union else (annotation,)
     if not any(_fits(value, choice) for choice in choices):
-        raise InputError(f"{name} must be {' or '.join(map(_describe, choices))}, not {shown(value)}.")
+        raise InputError(
+            f"{name} must be {' or '.join(map(_describe, choices))}, not {shown(value)}.", option=name
+        )
 
 
 def _fits(value: object, annotation: Any) -> bool:
