@@ -10,7 +10,7 @@ import time
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from .scoring.core.errors import InputError, MissingExtraError, warn
+from .scoring.core.errors import InputError, MissingExtraError, option_text, warn
 
 if TYPE_CHECKING:
     import gradio
@@ -78,15 +78,22 @@ def _check_address(host: str, port: int | None) -> bool:
 
     Returns whether it is loopback.
     """
+    host_option, port_option = option_text("host"), option_text("port")
     if port is not None and not 0 < port < 65536:
-        raise InputError(f"--port must be from 1 to 65535, not {port}.")
+        raise InputError(f"{port_option} must be from 1 to 65535, not {port}.", option="port")
     if not host.strip():
-        raise InputError("--host is empty. Give an address of this machine, or leave it out.")
+        raise InputError(
+            f"{host_option} is empty. Give an address of this machine, or leave it out.", option="host"
+        )
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         with socket.create_server((host, port or 0), family=family) as probe:
             return ipaddress.ip_address(probe.getsockname()[0]).is_loopback
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise InputError(f"Port {port} is in use. Choose another with --port.") from None
-        raise InputError(f"Cannot listen on {host}: {error}. Check --host and --port.") from None
+            raise InputError(
+                f"Port {port} is in use. Choose another with {port_option}.", option="port"
+            ) from None
+        raise InputError(
+            f"Cannot listen on {host}: {error}. Check {host_option} and {port_option}."
+        ) from None

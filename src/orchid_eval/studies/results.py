@@ -8,7 +8,7 @@ from ..files.formats.reader import read_table
 from ..files.opening import check_distinct
 from ..scoring.core.errors import InputError, shown, warn
 from .filled_sheets import read_sheet, sheet_headers
-from .storage.store import Answers, is_study_file, read_study
+from .storage.store import MetricInputs, is_study_file, read_study
 from .study import Judgment, Study
 
 _TOO_MANY_TO_AGREE = 20
@@ -16,14 +16,14 @@ _TOO_MANY_TO_AGREE = 20
 
 def read_results(
     paths: Sequence[str | Path], encoding: str | None = None, sheet: str | None = None
-) -> Answers:
+) -> MetricInputs:
     study, judgments = gather(paths, encoding, sheet)
     if not judgments:
         raise InputError(
             "The study has no answers yet. Collect some with `orchid-eval human serve`, "
             "or name the filled sheets after the study file."
         )
-    return Answers.of(study.rules, judgments)
+    return MetricInputs.of(study.rules, judgments)
 
 
 def gather(

@@ -1,7 +1,5 @@
 """Everything that raters read, apart from the aspects, in English, French and Chinese."""
 
-from importlib.resources import files
-
 from .study import Study
 
 LANGUAGES = ("en", "fr", "zh")
@@ -120,11 +118,6 @@ _PHRASES = {
         "请在“rater”列填写姓名，在下列各列中作答，其余内容请勿改动。",
     ),
 }
-
-
-def asset(name: str) -> str:
-    """The markup, style or script that the phrases go into."""
-    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
 
 
 def wording(study: Study) -> dict[str, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...files.formats.row_writers import check_rows_output
 from ...files.messages import counted, listed
 from ...files.writing import check_output, write_bytes
-from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.errors import InputError, option_text, shown, warn
 from ..storage.store import study_bytes
 from ..study import Document, Study
 from .design import sample_documents
@@ -29,11 +29,17 @@ def choose_documents(
     if blank := [document.name for document in documents if not document.source.strip()]:
         documents = [document for document in documents if document.source.strip()]
         if not documents:
-            raise InputError("Every source is empty, and raters need them. Check --sources.")
+            raise InputError(
+                f"Every source is empty, and raters need them. Check {option_text('sources')}.",
+                option="sources",
+            )
         warn(f"Left out {counted(len(blank), 'document')} with an empty source: {listed(blank)}.")
     if count is not None:
         if count > len(documents):
-            raise InputError(f"--documents is {count:,}, but the files hold only {len(documents):,}.")
+            raise InputError(
+                f"{option_text('documents')} is {count:,}, but the files hold only {len(documents):,}.",
+                option="documents",
+            )
         documents = sample_documents(documents, count, seed)
     for system in systems:
         if empty := sum(not document.summaries[system].strip() for document in documents):
@@ -75,7 +81,8 @@ def write_plan(study: Study, path: Path, sheet: Path | None, batch: Path | None)
 def _claimed(paths: Sequence[Path]) -> Iterator[None]:
     """Take each name by creating it, which also holds against a second `plan` at the same moment."""
     if len(set(map(os.path.realpath, paths))) < len(paths):
-        raise InputError("--output, --csv and --mturk must name different files.")
+        output, csv, mturk = map(option_text, ("output", "csv", "mturk"))
+        raise InputError(f"{output}, {csv} and {mturk} must name different files.")
     claimed = []
     try:
         for path in paths:

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable
+from importlib.resources import files
 from pathlib import Path
 
 from ...files.formats.row_writers import LONGEST_SHEET_CELL, write_rows
@@ -10,7 +11,7 @@ from ...files.judgments.headers import CODE_COLUMN
 from ...files.writing import write_text
 from ...scoring.core.errors import warn
 from ..study import Study
-from ..wording import asset, wording
+from ..wording import wording
 
 RATER_COLUMN = "rater"
 # Mechanical Turk refuses characters of four bytes and expands ${...}; the others could start a formula.
@@ -50,9 +51,8 @@ def write_mturk_batch(study: Study, path: Path) -> None:
 
     columns = summary_columns(study)
     write_rows(path, [CODE_COLUMN, "source", *columns], _rows(study, _as_html))
-    template = Environment(trim_blocks=True, lstrip_blocks=True, finalize=_as_html).from_string(
-        asset("mturk.html")
-    )
+    markup = (files(__package__) / "mturk.html").read_text(encoding="utf-8")
+    template = Environment(trim_blocks=True, lstrip_blocks=True, finalize=_as_html).from_string(markup)
     layout = template.render(study=study, phrases=wording(study), columns=columns, letters=study.letters)
     write_text(layout_path(path), f"{layout}\n")
 

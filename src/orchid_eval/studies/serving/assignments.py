@@ -34,8 +34,8 @@ HAVING total(rater = :rater) = 0 AND (count(rater) < :raters_per_item OR abandon
 """
 
 
-class Turn(NamedTuple):
-    """Where a rater stands."""
+class Progress(NamedTuple):
+    """How far a rater has come, and the item to show next."""
 
     name: str
     item: Item | None
@@ -50,7 +50,9 @@ def rater_name(typed: str) -> str:
     return " ".join("".join(filter(str.isprintable, " ".join(words))).split())
 
 
-class Desk:
+class Assignments:
+    """The items that raters hold and have answered, in one study file."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self.study, _ = read_study(path)
@@ -62,7 +64,7 @@ class Desk:
             database.execute("UPDATE study SET seed = NOT seed")
             database.execute("ROLLBACK TO probe")
 
-    def next_turn(self, name: str) -> Turn:
+    def next_item(self, name: str) -> Progress:
         """The item that this rater holds, else a new one, which is then held for them."""
         rules = self.study.rules
         with self._visit(name) as (database, rater):
@@ -83,7 +85,7 @@ class Desk:
             item = None if held is None else self._hold(database, rater, held)
             (first_spelling,) = database.execute("SELECT name FROM raters WHERE id = ?", (rater,)).fetchone()
             may_get_more = item is None and done < quota and _others_hold_work(database, rater)
-            return Turn(first_spelling, item, done, total, may_get_more)
+            return Progress(first_spelling, item, done, total, may_get_more)
 
     def answer(
         self, name: str, code: str, choices: Mapping[str, object], *, correcting: bool = False

@@ -15,7 +15,7 @@ from .schema import SCHEMA
 
 
 @dataclass(frozen=True)
-class Answers:
+class MetricInputs:
     """A study's judgments, one for each item, rater and aspect."""
 
     kind: Kind
@@ -23,7 +23,7 @@ class Answers:
     options: dict[str, Any]  # the options of that metric which the study fixes
 
     @classmethod
-    def of(cls, rules: Rules, judgments: Sequence[Judgment]) -> "Answers":
+    def of(cls, rules: Rules, judgments: Sequence[Judgment]) -> "MetricInputs":
         columns: dict[str, list[Any]] = {
             "aspects": [judgment.aspect for judgment in judgments],
             "raters": [judgment.rater for judgment in judgments],

@@ -5,18 +5,20 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from orchid_eval.studies.serving.assignments import Desk
+from orchid_eval.studies.serving.assignments import Assignments
 from orchid_eval.studies.storage.schema import SCHEMA_VERSION
 from orchid_eval.studies.storage.store import is_study_file
 from support.commands import run_python
 from support.studies import plan, query, read_answers
+
+FIXTURES = Path(__file__).parents[1]
 
 
 def restore(folder, kind, version=1):
     path = folder / f"{kind} #1?.sqlite"
     with closing(sqlite3.connect(path)) as database:
         for part in ("schema", kind):
-            database.executescript((Path(__file__).parent / f"v{version}" / f"{part}.sql").read_text("utf-8"))
+            database.executescript((FIXTURES / f"v{version}" / f"{part}.sql").read_text("utf-8"))
     return path
 
 
@@ -35,8 +37,11 @@ def test_a_version_1_rating_study_scores_on_its_own_scale_and_can_be_resumed(cli
     assert outcome.json()["scores"]["alpha"]["fluency"] == 6.5
     assert "1 of 2 items have all their raters" in outcome.stderr
 
-    desk = Desk(study)
-    assert desk.answer("made-up 2", desk.next_turn("made-up 2").item.code, {"rating_fluency": "5"}) == "saved"
+    assignments = Assignments(study)
+    assert (
+        assignments.answer("made-up 2", assignments.next_item("made-up 2").item.code, {"rating_fluency": "5"})
+        == "saved"
+    )
     assert cli("human", "likert", study, "--json").json()["scores"]["béta"]["fluency"] == 3.5
 
 
@@ -75,8 +80,8 @@ def test_copies_that_were_served_apart_score_together(cli, tmp_path):
     study = plan(cli, tmp_path, "--kind", "likert", "--aspect", "style", documents=1, systems=1)
     copy = shutil.copy(study, tmp_path / "copy.sqlite")
     for path, rater, rating in ((study, "one", "2"), (copy, "two", "5")):
-        desk = Desk(path)
-        desk.answer(rater, desk.next_turn(rater).item.code, {"rating_style": rating})
+        assignments = Assignments(path)
+        assignments.answer(rater, assignments.next_item(rater).item.code, {"rating_style": rating})
     assert cli("human", "likert", study, copy, "--json").json()["overall"] == 3.5
 
 

@@ -6,7 +6,7 @@ const GOOD_NEWS = ["saved", "corrected", "correcting", "resumed"];
 const part = (id) => element.querySelector(`#${id}`);
 const rows = []; // one for each question
 let form; // the study's questions and phrases
-let turn = null; // the server's last reply
+let progress = null; // the server's last reply
 let active = 0; // the row that the keys answer
 let busy = false;
 
@@ -38,7 +38,7 @@ async function send(request) {
   if (busy) return false;
   part("study").ariaBusy = busy = true;
   const silence = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
-  const reply = await Promise.race([server.ask({ name: turn?.name, ...request }), silence]).catch(() => null);
+  const reply = await Promise.race([server.ask({ name: progress?.name, ...request }), silence]).catch(() => null);
   part("study").ariaBusy = busy = false;
   if (!reply?.name) {
     notify(reply?.error === "refused" ? "refused" : "failed");
@@ -51,28 +51,28 @@ async function send(request) {
 
 function show(next) {
   const item = next?.item;
-  const sameSource = Boolean(item) && item.source === turn?.item?.source;
-  turn = next;
+  const sameSource = Boolean(item) && item.source === progress?.item?.source;
+  progress = next;
   const visible = {
-    entry: !turn,
-    standing: turn,
+    entry: !progress,
+    standing: progress,
     reading: item,
     summaries: item,
     questions: item,
     save: item,
     keys: item,
     "same-source": sameSource,
-    end: turn && !item,
-    "may-get-more": turn?.may_get_more,
-    correct: turn?.done && !turn.choices,
-    cancel: turn?.choices,
+    end: progress && !item,
+    "may-get-more": progress?.may_get_more,
+    correct: progress?.done && !progress.choices,
+    cancel: progress?.choices,
   };
   for (const [id, shown] of Object.entries(visible)) part(id).hidden = !shown;
-  if (!turn) return part("name").focus();
+  if (!progress) return part("name").focus();
 
-  part("rater").textContent = turn.name;
-  part("progress").textContent = phrase("progress", turn);
-  Object.assign(part("bar"), { max: turn.total || 1, value: turn.done });
+  part("rater").textContent = progress.name;
+  part("progress").textContent = phrase("progress", progress);
+  Object.assign(part("bar"), { max: progress.total || 1, value: progress.done });
   document.activeElement?.blur();
   if (!item) return;
   if (!sameSource) {
@@ -81,7 +81,7 @@ function show(next) {
   }
   showSummaries(item.summaries);
   for (const row of rows) {
-    for (const input of row.inputs) input.checked = turn.choices?.[row.field] === input.value;
+    for (const input of row.inputs) input.checked = progress.choices?.[row.field] === input.value;
   }
   activate(0);
   part(sameSource ? "summaries" : "study").scrollIntoView({ block: sameSource ? "nearest" : "start" });
@@ -113,13 +113,13 @@ function save() {
     return notify(open >= 0 ? "incomplete" : "same_choice");
   }
   const choices = Object.fromEntries(rows.map((row) => [row.field, chosen(row)]));
-  send({ action: turn.choices ? "correct" : "answer", code: turn.item.code, choices });
+  send({ action: progress.choices ? "correct" : "answer", code: progress.item.code, choices });
 }
 
 async function enter(name) {
   if (!(await send({ action: "next", name }))) return false;
-  stored("localStorage", turn.name);
-  stored("sessionStorage", turn.name);
+  stored("localStorage", progress.name);
+  stored("sessionStorage", progress.name);
   return true;
 }
 
@@ -143,16 +143,16 @@ function onKey(event) {
     event.target.blur();
     return window.scrollBy(0, step);
   }
-  if (!turn || busy || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const input = turn.item && rows[active] && choiceFor(event, rows[active]);
+  if (!progress || busy || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const input = progress.item && rows[active] && choiceFor(event, rows[active]);
   if (input) {
     document.activeElement?.blur();
     input.click();
     rows[Math.min(active, rows.length - 1)].element.scrollIntoView({ block: "nearest" });
-  } else if (event.key === "Enter" && turn.item && event.target.tagName !== "BUTTON") save();
+  } else if (event.key === "Enter" && progress.item && event.target.tagName !== "BUTTON") save();
   else if (event.key === "Backspace") activate(active - 1);
   else if (event.key.toUpperCase() === "U" && !part("correct").hidden) part("correct").click();
-  else if (event.key === "Escape" && turn.choices) part("cancel").click();
+  else if (event.key === "Escape" && progress.choices) part("cancel").click();
   else return;
   event.preventDefault();
 }
@@ -168,7 +168,7 @@ function addQuestion(parent, aspect, question) {
     const label = add(group, "label", { className: "choice", textContent: value === "tie" ? phrase("tie") : value });
     const onclick = () => {
       activate(index + 1);
-      if (!turn.choices) notify(null);
+      if (!progress.choices) notify(null);
     };
     return add(label, "input", { type: "radio", name: question.field, value, onclick, onfocus: () => activate(index) });
   });
@@ -200,7 +200,7 @@ function listen() {
   onClick("correct", () => send({ action: "last" }));
   onClick("cancel", () => send({ action: "next" }));
   onClick("leave", () => {
-    server.ask({ action: "leave", name: turn.name });
+    server.ask({ action: "leave", name: progress.name });
     stored("sessionStorage", "");
     notify(null);
     show(null);
@@ -208,7 +208,7 @@ function listen() {
   part("questions").onsubmit = (event) => event.preventDefault();
   part("entry").onsubmit = async (event) => {
     event.preventDefault();
-    if ((await enter(part("name").value)) && turn.done) notify("resumed");
+    if ((await enter(part("name").value)) && progress.done) notify("resumed");
   };
   document.addEventListener("keydown", onKey);
 }

@@ -24,10 +24,10 @@ ANSWERED = """SELECT name, code FROM assignments JOIN raters ON raters.id = rate
 
 
 def work(client, rater, confirmed=lambda rater, code: None):
-    turn = client.ask(action="next", name=rater)
-    while item := turn["item"]:
-        turn = client.answer(rater, item)
-        assert turn["outcome"] == "saved"
+    progress = client.ask(action="next", name=rater)
+    while item := progress["item"]:
+        progress = client.answer(rater, item)
+        assert progress["outcome"] == "saved"
         confirmed(rater, item["code"])
 
 
