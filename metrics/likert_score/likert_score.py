@@ -1,31 +1,21 @@
 """Mean ratings by system and aspect, with Krippendorff's alpha."""
 
-import datasets
 import evaluate
 
 from .scoring.core.adapter import EvaluateAdapter
 from .scoring.likert.metric import Likert
 
-USAGE = """
-Args:
-    ratings: one number a row; None or NaN for a blank.
-    systems, aspects, documents, raters: optional, one for each rating.
-    scale: the lowest and the highest rating, (1, 5) by default.
-    level: "nominal", "ordinal" or "interval", for alpha.
-    details: add intervals, the distribution of ratings, alpha at every level and the raw agreement.
-Returns:
-    overall; scores: {system: {aspect: mean, "overall": mean}}; alpha: {aspect: value}
-"""
-
 
 class LikertScore(EvaluateAdapter, evaluate.Metric):
-    metric = Likert
+    """
+    Args:
+        ratings: one number a row; None or NaN for a blank.
+        systems, aspects, documents, raters: optional, one for each rating.
+        scale: the lowest and the highest rating, (1, 5) by default.
+        level: "nominal", "ordinal" or "interval", for alpha.
+        details: add intervals, the distribution of ratings, alpha at every level and the raw agreement.
+    Returns:
+        overall; scores: {system: {aspect: mean, "overall": mean}}; alpha: {aspect: value}
+    """
 
-    def _info(self) -> evaluate.MetricInfo:
-        return evaluate.MetricInfo(
-            description=__doc__,
-            citation="Zhao, Wang and Peng, ORCHID, EMNLP 2023, arXiv:2410.13667",
-            inputs_description=USAGE,
-            features=datasets.Features({"ratings": datasets.Value("float64")}),
-            license="Apache-2.0",
-        )
+    metric = Likert

@@ -1,38 +1,27 @@
 """BERTScore for French, Chinese and other languages, over whole texts of any length."""
 
-import datasets
 import evaluate
 
 from .scoring.bertscore.metric import BertScore
 from .scoring.core.adapter import EvaluateAdapter
 
-USAGE = """
-Args:
-    predictions: texts.
-    references: for each prediction, a text or a list of texts.
-    lang: "fr" (multilingual BERT), "zh" (Chinese BERT) or another language code.
-    model_type, revision, num_layers, baseline_path: another model, by Hub name or folder.
-    idf: weigh tokens by their rarity among the references.
-    long_text: "window" (score it whole), "truncate" or "error".
-    normalize: make typographic punctuation and full-width forms plain first.
-    device: "cpu" or "cuda"; by default the GPU, if there is one.
-    progress: show a progress bar on long runs.
-    details: add rescaled precision and recall, intervals and the signature.
-    use_aggregator: False gives a list of scores, one an example.
-Returns:
-    precision, recall, f1, and f1_rescaled where a baseline exists
-"""
-
 
 class MultilingualBertscore(EvaluateAdapter, evaluate.Metric):
-    metric = BertScore
+    """
+    Args:
+        predictions: texts.
+        references: for each prediction, a text or a list of texts.
+        lang: "fr" (multilingual BERT), "zh" (Chinese BERT) or another language code.
+        model_type, revision, num_layers, baseline_path: another model, by Hub name or folder.
+        idf: weigh tokens by their rarity among the references.
+        long_text: "window" (score it whole), "truncate" or "error".
+        normalize: make typographic punctuation and full-width forms plain first.
+        device: "cpu" or "cuda"; by default the GPU, if there is one.
+        progress: show a progress bar on long runs.
+        details: add rescaled precision and recall, intervals and the signature.
+        use_aggregator: False gives a list of scores, one an example.
+    Returns:
+        precision, recall, f1, and f1_rescaled where a baseline exists
+    """
 
-    def _info(self) -> evaluate.MetricInfo:
-        text = datasets.Value("string")
-        return evaluate.MetricInfo(
-            description=__doc__,
-            citation="Zhang, Kishore, Wu, Weinberger and Artzi, BERTScore, ICLR 2020, arXiv:1904.09675",
-            inputs_description=USAGE,
-            features=datasets.Features({"predictions": text, "references": text}),
-            license="Apache-2.0",
-        )
+    metric = BertScore

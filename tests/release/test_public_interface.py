@@ -12,8 +12,7 @@ from pathlib import Path
 
 import orchid_eval
 from orchid_eval.cli.main import COMMANDS, build_parser
-from orchid_eval.samples import SAMPLES
-from orchid_eval.scoring.registry import MODULE_NAMES, canonical_name, metric_class
+from orchid_eval.scoring.registry import MODULE_NAMES, metric_class
 
 RECORD = Path(__file__).with_name("interface.json")
 
@@ -42,9 +41,9 @@ def module(name):
         "inputs": " ".join(metric.input_names()),
         "options": " ".join(f"{option}={value!r}" for option, value in defaults.items()),
     }
-    # BERTScore's keys need a model, so its own tests pin them.
-    for details in (False, True) if "bertscore" not in name else ():
-        result = orchid_eval.score(name, **SAMPLES[canonical_name(name)], details=details)
+    # Keys that need a model are pinned by the metric's own tests.
+    for details in (False, True) if not metric.needs_model else ():
+        result = orchid_eval.score(name, **metric.demo_inputs, details=details)
         described["details" if details else "keys"] = " ".join(result)
     return described
 

@@ -4,21 +4,20 @@ import argparse
 from typing import Any
 
 from ..reports.table_formats import lay_out
-from ..samples import PROVENANCE, SAMPLES
+from ..samples import PROVENANCE
 from ..scoring.core.row_metric import RowMetric
-from ..scoring.registry import metric_class, score
-
-_NEEDS_A_MODEL = "multilingual_bertscore"
+from ..scoring.registry import METRICS, metric_class, score
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--bertscore", action="store_true", help="add BERTScore, which downloads a model")
+    parser.add_argument("--bertscore", action="store_true", help="add the metrics that download a model")
 
 
 def run(arguments: argparse.Namespace) -> None:
     print(f"{PROVENANCE}\nScores from 0 to 1 are shown x 100.")
-    for name, sample in SAMPLES.items():
-        if name == _NEEDS_A_MODEL and not arguments.bertscore:
+    for name in METRICS:
+        sample = metric_class(name).demo_inputs
+        if metric_class(name).needs_model and not arguments.bertscore:
             print(f"\n{name} downloads a model, so it runs only with --bertscore.")
             continue
         figures = _figures(name, score(name, **sample))

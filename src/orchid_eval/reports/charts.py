@@ -7,8 +7,8 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
+from ..scoring.core.label_metric import LabelMetric
 from ..scoring.core.row_metric import Rows, total
-from ..scoring.stance.labels import STANCES
 from .page import joined
 
 Mark = Literal["unigram", "bigram", "lcs", "novel"]
@@ -79,13 +79,13 @@ def histogram(
     )
 
 
-def confusion_matrix(title: str, stance_rows: Rows) -> Markup:
+def confusion_matrix(title: str, metric: LabelMetric, rows: Rows) -> Markup:
     """Rows are gold. A cell's shade is its share of the row, so that a rare class is as easy to read."""
-    counts = total(stance_rows).astype(int).reshape(len(STANCES), -1)
-    predicted = [*STANCES, "unreadable"] if counts[:, -1].any() else STANCES
+    counts = metric.confusion(total(rows)).astype(int)
+    predicted = [*metric.classes, "unreadable"] if counts[:, -1].any() else metric.classes
     header = Markup().join(Markup('<th scope="col">{}</th>').format(name) for name in predicted)
     lines = [Markup('<tr><td class="note">gold&nbsp;↓ predicted&nbsp;→</td>{}</tr>').format(header)]
-    for name, row in zip(STANCES, counts[:, : len(predicted)].tolist(), strict=True):
+    for name, row in zip(metric.classes, counts[:, : len(predicted)].tolist(), strict=True):
         cells = Markup().join(
             Markup('<td style="background:rgb(139 92 246 / {:.2f})">{:,}</td>').format(
                 0.7 * count / (sum(row) or 1), count

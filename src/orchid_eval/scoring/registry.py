@@ -39,6 +39,15 @@ def metric_class(name: str) -> "type[Metric]":
 def score(name: str, **inputs_and_options: Any) -> dict[str, Any]:
     """What the evaluate module's `compute()` returns, without importing evaluate.
 
+    Args:
+        name: a metric, such as "french_rouge" or "orchid_stance".
+        **inputs_and_options: its inputs, such as `predictions` and `references`, each with one entry an
+            example, and any of the options that its card lists. `details=True` adds intervals and the
+            signature.
+
+    Raises:
+        InputError: if an input or option cannot be used. What is only doubtful gives a `ScoreWarning`.
+
     >>> score("french_rouge", predictions=["il pleut"], references=["il neige"])
     {'rouge1': 0.5, 'rouge2': 0.0, 'rougeL': 0.5}
     """

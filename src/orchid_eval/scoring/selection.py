@@ -1,6 +1,7 @@
 """Several metrics of predictions at once, and the options that each takes."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from .core.errors import InputError, shown, unknown_name
@@ -27,6 +28,15 @@ def options_by_metric(names: MetricNames, shared: Mapping[str, Any]) -> dict[str
             raise InputError(f"The options of {name} must be a dict, not {shown(own)}.")
         by_metric[name] = {option: shared[option] for option in options if option in shared} | dict(own)
     return by_metric
+
+
+def distinct_keys(keys_by_metric: Mapping[str, Collection[str]]) -> dict[str, dict[str, str]]:
+    """What to call each metric's keys: one that clashes takes its name in front, as in `evaluate.combine`."""
+    uses = Counter(key for keys in keys_by_metric.values() for key in keys)
+    return {
+        name: {key: key if uses[key] == 1 else f"{name}_{key}" for key in keys}
+        for name, keys in keys_by_metric.items()
+    }
 
 
 def row_metric_class(name: str) -> type[RowMetric]:

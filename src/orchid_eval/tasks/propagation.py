@@ -10,10 +10,10 @@ from ..corpora.orchid_file import SIDES, UNKNOWN
 from ..reports.comparison.compare import compare
 from ..scoring.core.columns import as_list
 from ..scoring.core.errors import InputError, shown, warn
+from ..scoring.core.label_metric import UNREADABLE
 from ..scoring.core.row_metric import ratio
 from ..scoring.stance.labels import (
     STANCES,
-    UNREADABLE,
     LabelReader,
     advice_on_unreadable,
     check_predicted_labels,

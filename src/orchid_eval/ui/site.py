@@ -1,21 +1,29 @@
 """Every page in one site."""
 
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from ..reports.page import fragment, joined
+from ..scoring.registry import METRICS
+from . import pages
+from .form import Page
 from .layout import banner, blocks, draw, html_box
-from .pages import abstractiveness, bertscore, bws, chinese_rouge, compare, french_rouge, likert, stance
 
 if TYPE_CHECKING:
     import gradio
 
-_MODULES = (
-    *(stance, chinese_rouge, french_rouge, bertscore, abstractiveness),
-    *(bws, likert, compare),
-)
-PAGES = {module.PAGE.name: module.PAGE for module in _MODULES}
+
+def _find_pages() -> dict[str, Page]:
+    """The `PAGE` of each file in pages/: the metrics' in the registry's order, then the others."""
+    modules = [import_module(f"{pages.__name__}.{file.name}") for file in iter_modules(pages.__path__)]
+    found = {module.PAGE.name: module.PAGE for module in modules if hasattr(module, "PAGE")}
+    return {name: found[name] for name in METRICS if name in found} | found
+
+
+PAGES = _find_pages()
 
 
 def site() -> "gradio.Blocks":

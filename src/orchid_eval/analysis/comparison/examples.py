@@ -7,9 +7,8 @@ import numpy as np
 
 from ...scoring.core.columns import plain
 from ...scoring.core.errors import InputError, shown, unknown_name
+from ...scoring.core.label_metric import UNREADABLE, LabelMetric
 from ...scoring.core.options import check_option
-from ...scoring.stance.labels import STANCES, UNREADABLE
-from ...scoring.stance.metric import Stance, stance_ids
 from ...scoring.stats.bootstrap import Floats
 from .findings import Findings
 from .scored import Scored
@@ -29,28 +28,28 @@ class Ranking(NamedTuple):
 
 
 def example_keys(findings: Findings) -> dict[str, Scored]:
-    """The scores that one example has: stance has no F1."""
+    """The scores that one example has: a label has no F1."""
     first = findings.systems[0]
     return {key: scored for scored in findings.scored for key in scored.example_scores(first, slice(1))}
 
 
 def ranking(findings: Findings, key: str | None = None) -> Ranking:
-    """By default the first score, except that BERTScore's F1 says more than its precision."""
+    """By default the first metric's main score, if one example has it."""
     keys = example_keys(findings)
     if key is None:
-        f1 = findings.scored[0].key("f1")
-        key = f1 if keys.get(f1) is findings.scored[0] else next(iter(keys))
+        main = findings.scored[0].main_key
+        key = main if main in keys else next(iter(keys))
     if key not in keys:
         raise unknown_name("per-example score", key, keys)
     return Ranking(keys[key], key)
 
 
 def shown_input(scored: Scored, system: str, name: str, row: int) -> Any:
-    """A row's text, or its stance by name. An unreadable label stays as it was given."""
-    if isinstance(scored.metric, Stance):
-        gold, predicted = stance_ids(scored.rows[system][row : row + 1])
-        if (stance := int((gold if name == "references" else predicted)[0])) != UNREADABLE:
-            return STANCES[stance]
+    """A row's text, or its class by name. An unreadable label stays as it was given."""
+    if isinstance(scored.metric, LabelMetric):
+        gold, predicted = scored.metric.class_ids(scored.rows[system][row : row + 1])
+        if (class_id := int((gold if name == "references" else predicted)[0])) != UNREADABLE:
+            return scored.metric.classes[class_id]
     return plain(scored.columns[system][name][row])
 
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from ...scoring.core.columns import as_column, check_ids, check_texts, row_count
 from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.label_metric import LabelMetric
 from ...scoring.core.row_metric import RowMetric
-from ...scoring.stance.metric import Stance
 from ...scoring.stats.bootstrap import FEW_GROUPS, group_caution
 from .breakdowns import By, check_groups, one_value_each, split
 from .estimates import Estimates, Sample, estimate
@@ -102,9 +102,9 @@ def find(request: Request) -> Findings:
     sample = Sample(size, groups=None if request.groups is None else check_groups(request.groups, size))
     if sources is not None:
         one_value_each("sources", sources, size)
-    texts = None if isinstance(metrics[0], Stance) else first.get("references")
+    texts = None if isinstance(metrics[0], LabelMetric) else first.get("references")
     breakdowns = split(request.by, size, texts, sources)
-    doubts = [] if isinstance(metrics[0], Stance) else list(pairing_doubts(columns[0]))
+    doubts = [] if isinstance(metrics[0], LabelMetric) else list(pairing_doubts(columns[0]))
     for doubt in doubts:
         warn(doubt)
 

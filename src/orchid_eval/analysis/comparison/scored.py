@@ -1,11 +1,9 @@
 """Score each system once with each metric. Everything else in a comparison is made from those rows."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,7 @@ import numpy as np
 from ...scoring.core.columns import Columns
 from ...scoring.core.errors import InputError, collected_warnings, shown, warn
 from ...scoring.core.row_metric import RowMetric, Rows, Scores
-from ...scoring.selection import MetricNames, options_by_metric, row_metric_class
+from ...scoring.selection import MetricNames, distinct_keys, options_by_metric, row_metric_class
 
 
 @dataclass(frozen=True)
@@ -23,8 +21,8 @@ class Scored:
     metric: RowMetric
     columns: dict[str, Columns]
     rows: dict[str, Rows]
-    # The keys that another metric of the comparison has too.
-    clashes: frozenset[str]
+    # What the comparison calls each of the metric's own keys.
+    keys: dict[str, str]
     warnings: Sequence[str]
 
     @property
@@ -32,18 +30,17 @@ class Scored:
         """Without them, as for abstractiveness, a higher score is not a better one."""
         return "references" in self.metric.inputs
 
-    def key(self, own_key: str) -> str:
-        """A clashing key takes the metric's name in front, as in `evaluate.combine`."""
-        return f"{self.metric.name}_{own_key}" if own_key in self.clashes else own_key
+    @property
+    def main_key(self) -> str:
+        return self.keys[self.metric.main_key or next(iter(self.keys))]
 
     def keyed(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        return {self.key(own_key): value for own_key, value in values.items()}
+        return {self.keys[own_key]: value for own_key, value in values.items()}
 
     @cached_property
     def scales(self) -> dict[str, int]:
         """What tables multiply each score by."""
-        own_keys = _own_keys(self.metric, next(iter(self.rows.values())))
-        return self.keyed({key: 1 if key in self.metric.unscaled_keys else 100 for key in own_keys})
+        return self.keyed({key: 1 if key in self.metric.unscaled_keys else 100 for key in self.keys})
 
     def example_scores(self, system: str, rows: slice = slice(None)) -> Scores:
         return self.keyed(self.metric.example_scores(self.rows[system][rows]))
@@ -73,16 +70,12 @@ def check_systems(metric: RowMetric, systems: Mapping[str, Any], inputs: Columns
 def score_systems(metrics: Sequence[RowMetric], columns: Sequence[dict[str, Columns]]) -> list[Scored]:
     """`columns` holds the result of `check_systems` for each metric."""
     rows, warnings = zip(*map(_rows_and_warnings, metrics, columns), strict=True)
-    uses = Counter(
-        key
-        for metric, by_system in zip(metrics, rows, strict=True)
-        for key in _own_keys(metric, next(iter(by_system.values())))
-    )
-    clashes = frozenset(key for key, count in uses.items() if count > 1)
-    return list(map(Scored, metrics, columns, rows, repeat(clashes), warnings))
+    own_keys = {metric.name: _own_keys(metric, own) for metric, own in zip(metrics, rows, strict=True)}
+    return list(map(Scored, metrics, columns, rows, distinct_keys(own_keys).values(), warnings))
 
 
-def _own_keys(metric: RowMetric, rows: Rows) -> list[str]:
+def _own_keys(metric: RowMetric, rows_by_system: dict[str, Rows]) -> list[str]:
+    rows = next(iter(rows_by_system.values()))
     return list(metric.reported_scores(rows[:1].astype(np.float64), 1))
 
 

@@ -1,15 +1,14 @@
 """The metrics as a `compute_metrics` for transformers' Trainer and Seq2SeqTrainer."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 from ...scoring.core.columns import as_list, check_texts
 from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.label_metric import LabelMetric, NoReadablePredictionError
 from ...scoring.core.row_metric import RowMetric
 from ...scoring.registry import metric_class
-from ...scoring.selection import MetricNames, options_by_metric, row_metric_class
-from ...scoring.stance.metric import NoReadablePredictionError, Stance
+from ...scoring.selection import MetricNames, distinct_keys, options_by_metric, row_metric_class
 from .outputs import Outputs, are_token_ids
 from .texts import continuations, decode, warn_if_lossy, warn_if_unrelated
 
@@ -46,7 +45,7 @@ def compute_metrics(
     if references is not None:
         references = list(as_list("references", references))
     for metric in metrics:
-        if tokenizer is None and not isinstance(metric, Stance):
+        if tokenizer is None and not isinstance(metric, LabelMetric):
             raise InputError(
                 f"{metric.name} scores text, so it needs the model's tokenizer to decode with: "
                 f"compute_metrics({metric.name!r}, tokenizer)."
@@ -79,12 +78,8 @@ class _TrainerMetrics:
         metrics = {name: _configure(name, own) for name, own in self._options.items()}
         inputs = self._inputs(outputs, list(metrics.values()))
         results = {name: _scores(metric, inputs) for name, metric in metrics.items()}
-        uses = Counter(key for scores in results.values() for key in scores)
-        return {
-            key if uses[key] == 1 else f"{name}_{key}": value
-            for name, scores in results.items()
-            for key, value in scores.items()
-        }
+        keys = distinct_keys(results)
+        return {keys[name][key]: value for name, scores in results.items() for key, value in scores.items()}
 
     def _inputs(self, outputs: Outputs, metrics: list[RowMetric]) -> dict[str, Any]:
         needed = {name for metric in metrics for name in metric.inputs}
@@ -110,7 +105,7 @@ class _TrainerMetrics:
                 warn_if_lossy(self._tokenizer, outputs.labels)
             return labels
         _check_count("references", self._references, outputs)
-        if is_text and not any(metric_class(name) is Stance for name in self._options):
+        if is_text and not any(issubclass(metric_class(name), LabelMetric) for name in self._options):
             warn_if_unrelated(labels[: len(self._references)], self._references)
         return self._references
 
@@ -134,7 +129,7 @@ def _configure(name: str, options: Mapping[str, Any]) -> RowMetric:
 
 
 def _check_classification(outputs: Outputs, metrics: list[RowMetric]) -> None:
-    if text_metrics := [metric.name for metric in metrics if not isinstance(metric, Stance)]:
+    if text_metrics := [metric.name for metric in metrics if not isinstance(metric, LabelMetric)]:
         raise InputError(
             f"{text_metrics[0]} scores generated text, but the predictions are not rows of token ids. "
             "Use Seq2SeqTrainer with Seq2SeqTrainingArguments(predict_with_generate=True)."

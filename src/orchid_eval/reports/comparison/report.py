@@ -8,10 +8,10 @@ from markupsafe import Markup
 
 from ...analysis.comparison.examples import Ranking, differing_rows, example_keys, shown_input, worst_rows
 from ...analysis.comparison.findings import Findings
+from ...scoring.core.label_metric import LabelMetric
 from ...scoring.rouge.chinese import ChineseRouge
 from ...scoring.rouge.french import FrenchRouge
 from ...scoring.rouge.metric import Rouge
-from ...scoring.stance.metric import Stance
 from ..charts import Estimate, confusion_matrix, histogram, interval_plot, overlap_legend
 from ..highlighting import highlighted_pair, shortened
 from ..page import cards, code, example, folded, fragment, html_table, note, page, section
@@ -99,14 +99,14 @@ def _estimate(label: str, figures: Sequence[float], scale: int) -> Estimate:
 
 def _confusion_matrices(findings: Findings) -> Iterator[Markup]:
     for scored in findings.scored:
-        for system, rows in scored.rows.items() if isinstance(scored.metric, Stance) else ():
-            yield confusion_matrix(system, rows)
+        if isinstance(scored.metric, LabelMetric):
+            yield from (confusion_matrix(system, scored.metric, rows) for system, rows in scored.rows.items())
 
 
 def _distributions(findings: Findings, open_key: str) -> Iterator[Markup]:
-    """One example's stance is right or wrong, which the confusion matrix shows better."""
+    """One example's label is right or wrong, which the confusion matrix shows better."""
     for key, scored in example_keys(findings).items():
-        if not isinstance(scored.metric, Stance):
+        if not isinstance(scored.metric, LabelMetric):
             scale = findings.scales[key]
             values = {system: Ranking(scored, key).values(system) * scale for system in findings.systems}
             reach = np.concatenate([[0, scale], *values.values()])
@@ -168,7 +168,7 @@ def _example(findings: Findings, rank: Ranking, row: int, scores: Mapping[str, f
 def _highlighter(findings: Findings, rank: Ranking) -> Rouge | None:
     """The ROUGE whose tokens are marked: the comparison's own if it has one. Labels have no overlap."""
     metric = rank.scored.metric
-    if isinstance(metric, Stance):
+    if isinstance(metric, LabelMetric):
         return None
     usual = ChineseRouge() if getattr(metric, "lang", None) == "zh" else FrenchRouge()
     return next((own for own in [metric, *findings.request.metrics] if isinstance(own, Rouge)), usual)

@@ -3,17 +3,18 @@
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from itertools import chain
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.columns import ColumnCheck, Columns, check_texts
+from ..core.columns import Columns, check_texts
+from ..core.demo_texts import FRENCH_SOURCES, FRENCH_SUMMARIES
 from ..core.errors import InputError, warn
 from ..core.row_metric import RowMetric, Rows, Scores, ratio
 from ..rouge.chinese import ChineseRouge
@@ -37,7 +38,16 @@ _WITHOUT_ASCII_PUNCTUATION = str.maketrans("", "", string.punctuation)
 @dataclass(frozen=True, kw_only=True)
 class Abstractiveness(RowMetric):
     name = "abstractiveness"
-    inputs: ClassVar[Mapping[str, ColumnCheck]] = {"predictions": check_texts, "sources": check_texts}
+    summary = "How much of a summary is not copied from its source"
+    citation = "Kamal Eddine, Tixier and Vazirgiannis, BARThez, EMNLP 2021, arXiv:2010.12321"
+    inputs = {"predictions": check_texts, "sources": check_texts}
+    demo_inputs = {"predictions": FRENCH_SUMMARIES, "sources": FRENCH_SOURCES, "lang": "fr"}
+    display_names = {
+        **{f"novel_{n}grams": f"Novel {n}-grams" for n in ORDERS},
+        "repetition": "Repetition",
+        "length": "Length",
+        "unsupported_numbers": "Unsupported numbers",
+    }
     unscaled_keys = frozenset({"length"})
 
     # None: each source's script decides.

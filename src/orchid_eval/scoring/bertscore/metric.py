@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib import metadata, util
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.columns import ColumnCheck, Columns, check_references, check_texts, flatten_references
+from ..core.columns import Columns, check_references, check_texts, flatten_references
+from ..core.demo_texts import FRENCH_REFERENCES, FRENCH_SUMMARIES
 from ..core.errors import InputError, MissingExtraError, warn
 from ..core.row_metric import RowMetric, Rows, Scores, ratio
 from ..text.decoding_faults import review_texts
@@ -35,7 +36,18 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 @dataclass(frozen=True, kw_only=True)
 class BertScore(RowMetric):
     name = "multilingual_bertscore"
-    inputs: ClassVar[Mapping[str, ColumnCheck]] = {"predictions": check_texts, "references": check_references}
+    summary = "BERTScore for French and Chinese, with no truncation"
+    citation = "Zhang, Kishore, Wu, Weinberger and Artzi, BERTScore, ICLR 2020, arXiv:1904.09675"
+    inputs = {"predictions": check_texts, "references": check_references}
+    demo_inputs = {"predictions": FRENCH_SUMMARIES, "references": FRENCH_REFERENCES, "lang": "fr"}
+    needs_model = True
+    display_names = {
+        "precision": "BERTScore P",
+        "recall": "BERTScore R",
+        "f1": "BERTScore",
+        "f1_rescaled": "BERTScore (rescaled)",
+    }
+    main_key = "f1"
 
     lang: str | None = None
     model_type: str | Path | None = None

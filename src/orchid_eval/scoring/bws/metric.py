@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from ..core.columns import ColumnCheck, Columns
+from ..core.columns import Columns
 from ..core.errors import shown, warn
 from ..core.judgment_columns import check_names, quotient, sorted_codes
 from ..core.metric import Metric, Result
@@ -20,10 +20,18 @@ from .strengths import islands, strengths
 @dataclass(frozen=True, kw_only=True)
 class BestWorst(Metric):
     name = "bws_score"
-    inputs: ClassVar[Mapping[str, ColumnCheck]] = {"items": check_items, "best": check_names}
-    optional_inputs: ClassVar[Mapping[str, ColumnCheck]] = dict.fromkeys(
-        ("worst", "aspects", "raters", "documents"), check_names
-    )
+    summary = "Best-Worst Scaling, with intervals and reliability"
+    citation = "Kamal Eddine, Tixier and Vazirgiannis, BARThez, EMNLP 2021, arXiv:2010.12321"
+    inputs = {"items": check_items, "best": check_names}
+    optional_inputs = dict.fromkeys(("worst", "aspects", "raters", "documents"), check_names)
+    input_types = {"items": ["string"]}
+    demo_inputs = {
+        "items": [["gold", "model"], ["model", "lead"], ["lead", "gold"]] * 4,
+        "best": [
+            *("gold", "model", "gold", "model", "model", "gold"),
+            *("gold", "lead", "gold", "gold", "model", "lead"),
+        ],
+    }
 
     on_invalid: OnInvalid = "error"
 

@@ -36,6 +36,8 @@ _SHARE_FEATURES = {"share": {"dtype": "large_binary", "_type": "Value"}}
 
 
 class EvaluateAdapter(_Base):  # type: ignore[misc]
+    """A subclass names its metric, and lists the arguments and results in its docstring."""
+
     metric: ClassVar[type[Metric]]
 
     def __init__(self, config_name: str | None = None, *, distributed: bool = False, **keywords: Any) -> None:
@@ -103,6 +105,24 @@ class EvaluateAdapter(_Base):  # type: ignore[misc]
     def __reduce__(self) -> tuple[Any, ...]:
         rebuild = partial(type(self), distributed=self._distributed, **self._arguments, **self._options)
         return (rebuild, (), {"_pending": list(self._pending), "_pending_rows": len(self)})
+
+    def _info(self) -> Any:
+        from datasets import Features, Sequence, Value
+        from evaluate import MetricInfo
+
+        def feature(kind: str | list[str]) -> Any:
+            return Value(kind) if isinstance(kind, str) else Sequence(Value(*kind))
+
+        metric = self.metric
+        return MetricInfo(
+            description=metric.summary,
+            citation=metric.citation,
+            inputs_description=f"\n{inspect.getdoc(self)}\n",
+            features=Features(
+                {name: feature(metric.input_types.get(name, "string")) for name in metric.inputs}
+            ),
+            license="Apache-2.0",
+        )
 
     def _score(self, prepare: Any) -> Result | None:
         if self._distributed and (group := process_group()):

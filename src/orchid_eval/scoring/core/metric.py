@@ -15,11 +15,19 @@ Result = dict[str, Any]
 
 @dataclass(frozen=True, kw_only=True)
 class Metric(ABC):
-    """A subclass's fields are its options."""
+    """A subclass's fields are its options, and its class variables all that the package knows of it."""
 
     name: ClassVar[str]
+    # At most 60 characters, which is what the Hub takes.
+    summary: ClassVar[str]
+    citation: ClassVar[str]
     inputs: ClassVar[Mapping[str, ColumnCheck]]
     optional_inputs: ClassVar[Mapping[str, ColumnCheck]] = {}
+    # The Arrow type of each input that is not a "string"; ["string"] is a list of them.
+    input_types: ClassVar[Mapping[str, str | list[str]]] = {}
+    # Arguments of `compute()` for the demo and the metric's page.
+    demo_inputs: ClassVar[Mapping[str, Any]]
+    needs_model: ClassVar[bool] = False
 
     details: bool = False
     resamples: int = 1000

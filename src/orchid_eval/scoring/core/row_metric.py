@@ -4,6 +4,7 @@ Intervals, paired tests and merging across processes are written once, over thos
 """
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -22,8 +23,18 @@ Scores = dict[str, NDArray[np.float64]]
 class RowMetric(Metric):
     # Scores that are not shares of 1, so that tables do not multiply them by 100.
     unscaled_keys: ClassVar[frozenset[str]] = frozenset()
+    # How a paper's table heads each score, where that is not its key.
+    display_names: ClassVar[Mapping[str, str]] = {}
+    # The score to lead with, where that is not the first.
+    main_key: ClassVar[str | None] = None
+    # The one language that the metric is for. A metric of several has the option `lang` instead.
+    language: ClassVar[str | None] = None
 
     use_aggregator: bool = True
+
+    @classmethod
+    def display_name(cls, key: str) -> str:
+        return cls.display_names.get(key, key)
 
     @abstractmethod
     def statistics(self, columns: Columns) -> Rows:
@@ -65,12 +76,12 @@ class RowMetric(Metric):
         return scores | self.detail_scores(totals, count) if self.details else scores
 
     def closest_reference(self, prediction: str, references: list[str]) -> str:
-        """The one to show beside the prediction: the best by F1, or by the first score."""
+        """The one to show beside the prediction: the best by the main score."""
         if len(references) == 1:
             return references[0]
         rows = self.statistics({"predictions": [prediction] * len(references), "references": references})
         scores = self.example_scores(rows)
-        return references[int(scores.get("f1", next(iter(scores.values()))).argmax())]
+        return references[int(scores[self.main_key or next(iter(scores))].argmax())]
 
     def result(self, columns: Columns) -> Result:
         return self.summarize(self.rows(columns))

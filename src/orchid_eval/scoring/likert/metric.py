@@ -3,13 +3,13 @@
 import math
 import numbers
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, get_args
+from typing import Any, get_args
 
 import numpy as np
 
-from ..core.columns import ColumnCheck, Columns
+from ..core.columns import Columns
 from ..core.errors import InputError, shown, warn
 from ..core.judgment_columns import check_names, mean_of_known, number, quotient
 from ..core.metric import Metric, Result
@@ -24,10 +24,18 @@ _MOST_POINTS = 21
 @dataclass(frozen=True, kw_only=True)
 class Likert(Metric):
     name = "likert_score"
-    inputs: ClassVar[Mapping[str, ColumnCheck]] = {"ratings": check_ratings}
-    optional_inputs: ClassVar[Mapping[str, ColumnCheck]] = dict.fromkeys(
-        ("systems", "aspects", "documents", "raters"), check_names
-    )
+    summary = "Mean ratings, with intervals and rater agreement"
+    citation = "Zhao, Wang and Peng, ORCHID, EMNLP 2023, arXiv:2410.13667"
+    inputs = {"ratings": check_ratings}
+    optional_inputs = dict.fromkeys(("systems", "aspects", "documents", "raters"), check_names)
+    input_types = {"ratings": "float64"}
+    demo_inputs = {
+        "ratings": [5, 4, 4, 4, 3, 2, 3, 3],
+        "systems": ["model"] * 4 + ["lead"] * 4,
+        "aspects": ["fluency"] * 8,
+        "documents": [1, 1, 2, 2] * 2,
+        "raters": ["r1", "r2"] * 4,
+    }
 
     scale: Sequence[float] = (1, 5)
     level: Level = "ordinal"

@@ -30,6 +30,20 @@ _SCRIPT_ROWS = 16
 @dataclass(frozen=True, kw_only=True)
 class ChineseRouge(Rouge):
     name = "chinese_rouge"
+    summary = "ROUGE for Chinese, by word or by character"
+    language = "zh"
+    demo_inputs = {
+        "predictions": [
+            "正方认为远程办公节省通勤时间，能够提高效率。",
+            "反方认为远程办公削弱了团队合作。",
+            "双方都同意企业应该给员工更多选择。",
+        ],
+        "references": [
+            "正方主张远程办公可以节省通勤时间，从而提高工作效率。",
+            "反方指出，远程办公会削弱团队合作，也不利于新人成长。",
+            "双方一致认为企业应当让员工自己选择。",
+        ],
+    }
     default_sentence_ends = "。！？!?"
 
     tokenizer: Literal["jieba", "char", "space"] | Callable[[str], Any] | None = None

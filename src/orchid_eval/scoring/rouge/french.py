@@ -6,6 +6,7 @@ from functools import cache
 from importlib import metadata, util
 from typing import Any, Literal
 
+from ..core.demo_texts import FRENCH_REFERENCES, FRENCH_SUMMARIES
 from ..text.language_check import has_chinese
 from ..text.normalization import Normalizer, fold_french
 from ..text.splitting import FunctionTokenizer, Tokenizer, character_roles, space_roles, word_roles
@@ -17,6 +18,9 @@ _ROLES = {"word": word_roles, "space": space_roles, "char": character_roles}
 @dataclass(frozen=True, kw_only=True)
 class FrenchRouge(Rouge):
     name = "french_rouge"
+    summary = "ROUGE for French, with its accents"
+    language = "fr"
+    demo_inputs = {"predictions": FRENCH_SUMMARIES, "references": FRENCH_REFERENCES}
     default_sentence_ends = ".!?…"
 
     tokenizer: Literal["word", "space", "char"] | Callable[[str], Any] | None = None

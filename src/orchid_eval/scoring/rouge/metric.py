@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, ClassVar, Literal
@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.columns import ColumnCheck, Columns, check_references, check_texts
+from ..core.columns import Columns, check_references, check_texts
 from ..core.errors import InputError, shown, warn
 from ..core.row_metric import RowMetric, Rows, Scores
 from ..text.decoding_faults import review_texts
@@ -28,7 +28,9 @@ _DEFAULT_TYPES = ("rouge1", "rouge2", "rougeL")
 class Rouge(RowMetric):
     """An option that is None takes the language's default, or the value that `compat` calls for."""
 
-    inputs: ClassVar[Mapping[str, ColumnCheck]] = {"predictions": check_texts, "references": check_references}
+    citation = "Lin, ROUGE: A Package for Automatic Evaluation of Summaries, 2004"
+    inputs = {"predictions": check_texts, "references": check_references}
+    input_types = {"references": ["string"]}
     default_sentence_ends: ClassVar[str]
 
     rouge_types: Sequence[str] | None = None
@@ -47,6 +49,10 @@ class Rouge(RowMetric):
                     f"{option}={shown(value)} conflicts with compat={self.compat!r}, which gives that "
                     f"package's numbers and so sets {option} itself. Leave out one of the two."
                 )
+
+    @classmethod
+    def display_name(cls, key: str) -> str:
+        return key.replace("rouge", "R-").replace("_", " ")
 
     @abstractmethod
     def own_tokenizer(self) -> Tokenizer:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from ..core.columns import Column, as_column, plain
 from ..core.errors import InputError, shown, warn
+from ..core.label_metric import UNREADABLE
 
 STANCES = ("pro", "con", "mixed")
-UNREADABLE = len(STANCES)
 LABEL_MAP_EXAMPLE = 'label_map={"LABEL_0": "pro", "LABEL_1": "con", "LABEL_2": "mixed"}'
 _NAMES = {"pro": 0, "con": 1, "mixed": 2, "正方": 0, "反方": 1, "混合": 2}
 _WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,18}(\.0*)?")
@@ -86,7 +86,7 @@ def _one_label(value: Any, place: str, one_hot: bool) -> Any:
 
 
 def label_key(label: object) -> object:
-    """One key for all spellings of a label, such as " Pro " and "pro", or "1", 1.0 and 1."""
+    """One form for all spellings of a label, such as " Pro " and "pro", or "1", 1.0 and 1."""
     if isinstance(label, bool):
         # True equals 1, but says nothing about which stance is meant.
         return str(label).casefold()
@@ -117,9 +117,9 @@ class LabelReader:
             key: stance for key, stance in standard.items() if key not in renumbered
         } | self.mapped
 
-    def read(self, column: Column, parse_text: bool = False) -> NDArray[np.uint8]:
+    def read(self, column: Column, parse_text: bool = False) -> NDArray[np.intp]:
         if isinstance(column, np.ndarray):
-            stances = np.full(len(column), UNREADABLE, dtype=np.uint8)
+            stances = np.full(len(column), UNREADABLE, dtype=np.intp)
             for key, stance in self._stances.items():
                 if isinstance(key, int | float):
                     np.putmask(stances, column == key, stance)
@@ -127,7 +127,7 @@ class LabelReader:
         if bool in set(map(type, column)):
             column = [label_key(label) for label in column]
         by_label = {label: self._read_one(label, parse_text) for label in set(column)}
-        return np.fromiter(map(by_label.__getitem__, column), dtype=np.uint8, count=len(column))
+        return np.fromiter(map(by_label.__getitem__, column), dtype=np.intp, count=len(column))
 
     def _read_one(self, label: object, parse_text: bool) -> int:
         key = label_key(label)

@@ -4,19 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.columns import ColumnCheck, Columns, plain
+from ..core.columns import Columns, plain
 from ..core.errors import InputError, shown, warn
+from ..core.label_metric import UNREADABLE, LabelMetric, NoReadablePredictionError
 from ..core.metric import Result
-from ..core.row_metric import RowMetric, Rows, Scores, ratio, total
+from ..core.row_metric import Rows, Scores, ratio, total
 from .labels import (
     LABEL_MAP_EXAMPLE,
     STANCES,
-    UNREADABLE,
     LabelReader,
     advice_on_unreadable,
     check_gold_labels,
@@ -24,25 +24,34 @@ from .labels import (
     label_key,
 )
 
-# A row is one-hot over (gold stance, predicted stance or unreadable), so summed rows are a confusion matrix.
-_SHAPE = (len(STANCES), UNREADABLE + 1)
 _ROWS_FOR_ORDER = 10_000
 
 
-class NoReadablePredictionError(InputError):
-    """Usually a missing `label_map`; in a training loop, a model that has not learnt the labels yet."""
-
-
 @dataclass(frozen=True, kw_only=True)
-class Stance(RowMetric):
+class Stance(LabelMetric):
     name = "orchid_stance_f1"
-    inputs: ClassVar[Mapping[str, ColumnCheck]] = {
-        "predictions": check_predicted_labels,
-        "references": check_gold_labels,
+    summary = "Accuracy and F1 over the stances pro, con and mixed"
+    citation = "Zhao, Wang and Peng, ORCHID, EMNLP 2023, arXiv:2410.13667"
+    inputs = {"predictions": check_predicted_labels, "references": check_gold_labels}
+    demo_inputs = {
+        "predictions": ["pro", "con", "mixed", "pro", "con", "mixed", "mixed", "mixed", "pro", "con"],
+        "references": ["pro", "con", "mixed", "con", "con", "mixed", "pro", "mixed", "pro", "mixed"],
     }
+    display_names = {"accuracy": "Acc.", "macro_f1": "Macro F1"}
+    main_key = "macro_f1"
 
     label_map: Mapping[Any, Any] | None = None
     parse_text: bool = False
+
+    @classmethod
+    def display_name(cls, key: str) -> str:
+        """A class's score, such as f1_pro, is shown as F1 pro."""
+        score, _, stance = key.partition("_")
+        return cls.display_names.get(key, f"{score.capitalize()} {stance}")
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return STANCES
 
     @cached_property
     def reader(self) -> LabelReader:
@@ -58,11 +67,11 @@ class Stance(RowMetric):
                 + _about_unknown_reference(plain(columns["references"][row]))
             )
         predicted = self.reader.read(columns["predictions"], self.parse_text)
-        return np.eye(_SHAPE[0] * _SHAPE[1], dtype=np.uint8).take(gold * _SHAPE[1] + predicted, axis=0)
+        return self.rows_of(gold, predicted)
 
     def review(self, rows: Rows, columns: Columns) -> None:
-        _review_order(_confusion(total(rows[:: len(rows) // _ROWS_FOR_ORDER + 1]))[:, :UNREADABLE])
-        count = np.count_nonzero(_confusion(rows)[..., UNREADABLE])
+        _review_order(self.confusion(total(rows[:: len(rows) // _ROWS_FOR_ORDER + 1]))[:, :UNREADABLE])
+        count = np.count_nonzero(self.confusion(rows)[..., UNREADABLE])
         if not count:
             return
         predictions = columns["predictions"]
@@ -76,35 +85,26 @@ class Stance(RowMetric):
         warn(f"{count} of {len(rows)} predictions are unreadable and count as wrong: values {advice}")
 
     def scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
-        correct, gold, predicted = _class_counts(totals)
+        correct, gold, predicted = _class_counts(self.confusion(totals))
         f1 = ratio(2 * correct, gold + predicted)
         overall = {"accuracy": correct.sum(axis=-1) / count, "macro_f1": f1.mean(axis=-1)}
         return overall | _by_class("f1", f1)
 
     def detail_scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
-        correct, gold, predicted = _class_counts(totals)
+        correct, gold, predicted = _class_counts(self.confusion(totals))
         return _by_class("precision", ratio(correct, predicted)) | _by_class("recall", ratio(correct, gold))
 
     def detail_facts(self, totals: NDArray[np.float64]) -> Result:
-        confusion = _confusion(totals).astype(int)
+        confusion = self.confusion(totals).astype(int)
         support = {key: int(value) for key, value in _by_class("support", confusion.sum(axis=-1)).items()}
         return support | {
             "confusion_matrix": confusion[:, :UNREADABLE].tolist(),
             "unreadable": int(confusion[:, UNREADABLE].sum()),
         }
 
-    def example_scores(self, rows: Rows) -> Scores:
-        """Accuracy alone: one example has no F1, and a mean of per-example F1s would be wrong."""
-        return {"accuracy": np.trace(_confusion(rows), axis1=1, axis2=2).astype(np.float64)}
-
     def settings(self) -> dict[str, Any]:
         mapped = sorted(f"{label}={STANCES[stance]}" for label, stance in self.reader.mapped.items())
         return {"label_map": ",".join(mapped) or None, "parse_text": self.parse_text}
-
-
-def stance_ids(rows: Rows) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Each row's gold and predicted stance; the latter may be UNREADABLE."""
-    return np.divmod(rows.argmax(axis=1), _SHAPE[1])
 
 
 def _about_unknown_reference(label: object) -> str:
@@ -133,12 +133,7 @@ def _review_order(confusion: NDArray[np.float64]) -> None:
         )
 
 
-def _confusion(totals: NDArray[Any]) -> NDArray[Any]:
-    return totals.reshape(*totals.shape[:-1], *_SHAPE)
-
-
-def _class_counts(totals: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
-    confusion = _confusion(totals)
+def _class_counts(confusion: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
     correct = np.diagonal(confusion, axis1=-2, axis2=-1)
     return correct, confusion.sum(axis=-1), confusion.sum(axis=-2)[..., :UNREADABLE]
 

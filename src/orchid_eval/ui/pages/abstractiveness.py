@@ -4,7 +4,6 @@ from markupsafe import Markup
 
 from ...reports.charts import bars
 from ...reports.page import note, section
-from ...samples import SAMPLES
 from ...scoring.abstractiveness.metric import ORDERS, Abstractiveness, mark_copied
 from ..examples import PREDICTION_FILE, SOURCE_FILE, WHOLE_TEXT, lines_box, read_examples, reading_fields
 from ..form import Answer, Choice, Form, Page
@@ -76,7 +75,7 @@ def _spans(scored: ScoredSystem[Abstractiveness], row: int) -> Markup:
     )
 
 
-_SAMPLE = SAMPLES[Abstractiveness.name]
+_SAMPLE = Abstractiveness.demo_inputs
 PAGE = Page(
     name=Abstractiveness.name,
     title="Abstractiveness",

@@ -7,7 +7,6 @@ from markupsafe import Markup
 
 from ...files.predictions.systems import Examples
 from ...reports.page import html_table, joined, note, section
-from ...samples import SAMPLES
 from ...scoring.bertscore.metric import BertScore
 from ...scoring.bertscore.similarity import similarity
 from ...scoring.core.metric import Result
@@ -101,7 +100,7 @@ PAGE = Page(
     title="BERTScore",
     summary="How close a summary is to its reference in meaning. A language model matches each token with "
     "the most similar one of the other text, so a paraphrase gets credit.",
-    pasted=text_boxes(SAMPLES[BertScore.name]),
+    pasted=text_boxes(BertScore.demo_inputs),
     uploads=[PREDICTION_FILE, REFERENCE_FILES],
     reading=reading_fields("prediction", "reference"),
     options=[Choice("model", "Language and model", MODELS)],

@@ -13,6 +13,7 @@ from ...reports.comparison.notes import notes
 from ...reports.comparison.tables import paired_tables, score_table
 from ...reports.page import cards, html_table, note, section
 from ...samples import COMPARED_HEADLINES
+from ...scoring.core.label_metric import LabelMetric
 from ...scoring.registry import metric_class
 from ..examples import PREDICTION_FILE, REFERENCE_FILES, SOURCE_FILE, lines_box, read_examples, reading_fields
 from ..form import Answer, Choice, Form, Page, Text
@@ -36,12 +37,12 @@ _PASTED_SYSTEMS = ("system A", "system B")
 
 def _answer(form: Form) -> Answer:
     name, options = form["metric"]
-    is_stance = name == "orchid_stance_f1"
-    options = options | (label_options(form) if is_stance else {})
+    takes_labels = issubclass(metric_class(name), LabelMetric)
+    options = options | (label_options(form) if takes_labels else {})
     needs = [side for side in metric_class(name).inputs if side != "predictions"]
     # Pasted text has one box for what the systems are held against.
     form = {**form, needs[0]: form.get("targets", "")}
-    examples = read_examples(form, needs, labels=is_stance, systems=_PASTED_SYSTEMS)
+    examples = read_examples(form, needs, labels=takes_labels, systems=_PASTED_SYSTEMS)
     if name == bertscore.PAGE.name:
         bertscore.check_model_input(examples)
     inputs: dict[str, Any] = {"systems": examples.systems, needs[0]: getattr(examples, needs[0])}
@@ -54,7 +55,7 @@ def _answer(form: Form) -> Answer:
     records = comparison.per_example()
     code, inputs_file = call_code("orchid_eval", "", "orchid_eval.compare", inputs, {"name": name, **options})
     tables = [score_table(findings, on_screen=True), *paired_tables(findings)]
-    key = next((key for key in ("f1", "macro_f1") if key in findings.scales), next(iter(findings.scales)))
+    key = findings.scored[0].main_key
     return Answer(
         headline=tiles(
             (Tile(label, label, value, interval) for label, value, interval in _estimates(findings, key)),

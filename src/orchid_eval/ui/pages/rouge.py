@@ -9,7 +9,6 @@ from markupsafe import Markup
 
 from ...reports.highlighting import marks_of
 from ...reports.page import joined, note, section
-from ...samples import SAMPLES
 from ...scoring.core.columns import take_rows
 from ...scoring.core.row_metric import total
 from ...scoring.rouge.metric import Rouge
@@ -49,7 +48,7 @@ def rouge_page(
         name=metric.name,
         title=title,
         summary=summary,
-        pasted=text_boxes(SAMPLES[metric.name]),
+        pasted=text_boxes(metric.demo_inputs),
         uploads=[PREDICTION_FILE, REFERENCE_FILES],
         reading=reading_fields("prediction", "reference"),
         options=[Choice("mode", "Tokens", modes)],

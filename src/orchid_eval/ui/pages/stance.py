@@ -10,10 +10,10 @@ from ...files.predictions.roles import SOURCE
 from ...files.predictions.systems import Examples
 from ...reports.charts import bars, confusion_matrix
 from ...reports.page import cards, html_table, note, section
-from ...samples import SAMPLES
 from ...scoring.core.errors import InputError, shown
-from ...scoring.stance.labels import STANCES, UNREADABLE
-from ...scoring.stance.metric import Stance, stance_ids
+from ...scoring.core.label_metric import UNREADABLE
+from ...scoring.stance.labels import STANCES
+from ...scoring.stance.metric import Stance
 from ..examples import PREDICTION_FILE, REFERENCE_FILES, lines_box, read_examples, reading_fields
 from ..form import Answer, Form, Page, Switch, Text, names_in
 from ..scored import ScoredSystem
@@ -40,7 +40,7 @@ def _answer(form: Form) -> Answer:
     examples = read_examples(form, ["references"], labels=True)
     scored = ScoredSystem(Stance, examples, options)
     result = scored.result
-    gold, predicted = stance_ids(scored.rows)
+    gold, predicted = scored.metric.class_ids(scored.rows)
     majority = int(np.bincount(gold).argmax())
     baseline = Stance().compute({"predictions": np.full_like(gold, majority), "references": gold})
     beside = [
@@ -50,7 +50,7 @@ def _answer(form: Form) -> Answer:
             (f"Majority baseline: always {STANCES[majority]}", baseline),
         )
     ]
-    matrix = confusion_matrix("The diagonal holds the right answers", scored.rows)
+    matrix = confusion_matrix("The diagonal holds the right answers", scored.metric, scored.rows)
     return scored.answer(
         [score_tile(result, key, _LABELS[key]) for key in ("accuracy", "macro_f1")],
         "Out of 100. Macro F1 is the mean F1 of the three stances, so a rare one counts as much as any.",
@@ -101,7 +101,7 @@ def _excerpt(cell: object) -> str:
     return text if len(text) <= _LONGEST_EXCERPT else f"{text[:_LONGEST_EXCERPT]}…"
 
 
-_SAMPLE = SAMPLES[Stance.name]
+_SAMPLE = Stance.demo_inputs
 PAGE = Page(
     name=Stance.name,
     title="Stance F1",
