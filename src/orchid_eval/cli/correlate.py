@@ -9,13 +9,13 @@ from ..files.judgments.scores import read_scores
 from ..files.writing import check_report
 from ..reports.human.correlation import correlation_output
 from ..scoring.bws.metric import BestWorst
+from ..scoring.core.errors import collected_warnings
 from ..studies.storage.store import is_study_file, read_study
 from .flags.judgments import (
     add_columns_argument,
     add_judgment_arguments,
     describe,
     judgments_from,
-    kept_warnings,
     layout_from,
     metric_from,
     write_output,
@@ -51,7 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     inputs = [*arguments.files, *arguments.scores]
     check_report(arguments.report, inputs)
-    with kept_warnings() as cautions:
+    with collected_warnings(pass_on=True) as cautions:
         judgments = judgments_from(arguments, None)
         metric = metric_from(arguments, judgments)
         # In a file that holds both sides, the human columns are not automatic scores.

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...scoring.core.columns import as_column, check_ids, check_texts, row_count
-from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.errors import InputError, collected_warnings, shown, warn
 from ...scoring.core.label_metric import LabelMetric
 from ...scoring.core.row_metric import RowMetric
 from ...scoring.stats.bootstrap import FEW_GROUPS, group_caution
@@ -102,13 +102,13 @@ def find(request: Request) -> Findings:
     sample = Sample(size, groups=None if request.groups is None else check_groups(request.groups, size))
     if sources is not None:
         one_value_each("sources", sources, size)
-    texts = None if isinstance(metrics[0], LabelMetric) else first.get("references")
-    breakdowns = split(request.by, size, texts, sources)
-    doubts = [] if isinstance(metrics[0], LabelMetric) else list(pairing_doubts(columns[0]))
-    for doubt in doubts:
-        warn(doubt)
+    has_texts = not isinstance(metrics[0], LabelMetric)
+    breakdowns = split(request.by, size, first.get("references") if has_texts else None, sources)
 
-    scored = score_systems(metrics, columns)
+    with collected_warnings(pass_on=True) as warnings:
+        for doubt in pairing_doubts(columns[0]) if has_texts else ():
+            warn(doubt)
+        scored = score_systems(metrics, columns)
     if caution := caution_about(sample, metrics):
         warn(caution)
     baselines: dict[str, Estimates] = {}
@@ -123,8 +123,9 @@ def find(request: Request) -> Findings:
         name: {label: part(sample.part(rows)) for label, rows in rows_by_label.items()}
         for name, rows_by_label in breakdowns.items()
     }
-    warnings = dict.fromkeys([*doubts, *(warning for one in scored for warning in one.warnings)])
-    return Findings(request, scored, ids, sources, part(sample), baselines, parts, list(warnings))
+    return Findings(
+        request, scored, ids, sources, part(sample), baselines, parts, list(dict.fromkeys(warnings))
+    )
 
 
 def caution_about(sample: Sample, metrics: Sequence[RowMetric]) -> str | None:

@@ -23,7 +23,6 @@ class Scored:
     rows: dict[str, Rows]
     # What the comparison calls each of the metric's own keys.
     keys: dict[str, str]
-    warnings: Sequence[str]
 
     @property
     def has_references(self) -> bool:
@@ -69,9 +68,9 @@ def check_systems(metric: RowMetric, systems: Mapping[str, Any], inputs: Columns
 
 def score_systems(metrics: Sequence[RowMetric], columns: Sequence[dict[str, Columns]]) -> list[Scored]:
     """`columns` holds the result of `check_systems` for each metric."""
-    rows, warnings = zip(*map(_rows_and_warnings, metrics, columns), strict=True)
+    rows = list(map(_rows_by_system, metrics, columns))
     own_keys = {metric.name: _own_keys(metric, own) for metric, own in zip(metrics, rows, strict=True)}
-    return list(map(Scored, metrics, columns, rows, distinct_keys(own_keys).values(), warnings))
+    return list(map(Scored, metrics, columns, rows, distinct_keys(own_keys).values()))
 
 
 def _own_keys(metric: RowMetric, rows_by_system: dict[str, Rows]) -> list[str]:
@@ -79,7 +78,7 @@ def _own_keys(metric: RowMetric, rows_by_system: dict[str, Rows]) -> list[str]:
     return list(metric.reported_scores(rows[:1].astype(np.float64), 1))
 
 
-def _rows_and_warnings(metric: RowMetric, columns: dict[str, Columns]) -> tuple[dict[str, Rows], list[str]]:
+def _rows_by_system(metric: RowMetric, columns: dict[str, Columns]) -> dict[str, Rows]:
     """A warning is issued once, with the names of the systems that it is about."""
     rows = {}
     systems_by_warning: dict[str, list[str]] = {}
@@ -88,13 +87,9 @@ def _rows_and_warnings(metric: RowMetric, columns: dict[str, Columns]) -> tuple[
             rows[system] = metric.rows(own_columns)
         for message in messages:
             systems_by_warning.setdefault(message, []).append(system)
-    warnings = [
-        f"{', '.join(map(shown, dict.fromkeys(systems)))}: {message}"
-        for message, systems in systems_by_warning.items()
-    ]
-    for warning in warnings:
-        warn(warning)
-    return rows, warnings
+    for message, systems in systems_by_warning.items():
+        warn(f"{', '.join(map(shown, dict.fromkeys(systems)))}: {message}")
+    return rows
 
 
 @contextmanager

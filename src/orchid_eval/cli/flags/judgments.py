@@ -3,8 +3,7 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...files.judgments.reader import Judgments, Kind, Layout, read_judgments, selected_judgments
@@ -14,7 +13,7 @@ from ...reports.human.output import Output
 from ...reports.page import page
 from ...reports.table_formats import LAYOUTS, escape
 from ...scoring.bws.metric import BestWorst
-from ...scoring.core.errors import InputError, collected_warnings, warn
+from ...scoring.core.errors import InputError, collected_warnings
 from ...scoring.core.metric import Result
 from ...scoring.likert.metric import Likert
 from ...studies.results import read_results
@@ -81,7 +80,7 @@ def add_columns_argument(group: "argparse._ActionsContainer", name: str, meaning
 
 def score_judgments(arguments: argparse.Namespace, kind: Kind, show: Callable[[Result], Output]) -> None:
     check_report(arguments.report, arguments.files)
-    with kept_warnings() as cautions:
+    with collected_warnings(pass_on=True) as cautions:
         judgments = judgments_from(arguments, kind)
         with judgments.naming_lines():
             result = metric_from(arguments, judgments).compute(judgments.columns)
@@ -141,17 +140,6 @@ def metric_from(arguments: argparse.Namespace, judgments: Judgments) -> BestWors
     if options.get("details", True) is not True:
         raise InputError("This command always gives the details. For speed, use --resamples 0.")
     return metric.configure(judgments.options | options | {"details": True})
-
-
-@contextmanager
-def kept_warnings() -> Iterator[list[str]]:
-    """Warnings are shown as usual, and kept for the report, whose readers never see the terminal."""
-    try:
-        with collected_warnings() as messages:
-            yield messages
-    finally:
-        for message in messages:
-            warn(message)
 
 
 def write_output(

@@ -2,7 +2,7 @@
 
 import argparse
 
-from ...scoring.stance.metric import Stance
+from ...scoring.core.label_metric import LabelMetric
 from ...tasks.score import compare_examples, task_metrics
 from ..flags.files import add_file_arguments, read_examples
 from ..flags.task import add_task_arguments, print_notes, task_from
@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     task = task_from(arguments)
     with advice_on_options(metrics=len(own)):
         metrics = task_metrics(task, own, shared)
-    labels = isinstance(metrics[0], Stance)
+    labels = isinstance(metrics[0], LabelMetric)
     needs = {name for metric in metrics for name in metric.inputs} - {"predictions"}
     # A label has no length, so there "length" is the source's too.
     if "source_length" in arguments.by or (labels and "length" in arguments.by):

@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from importlib import import_module
 
-_COLLECTED: ContextVar[list[str] | None] = ContextVar("collected_warnings", default=None)
 # From an option's name and value (`...` for none) to what the user would type, or None for Python's words.
 Wording = Callable[[str, object], str | None]
 _WORDING: ContextVar[Wording | None] = ContextVar("option_wording", default=None)
@@ -55,26 +54,41 @@ if not __name__.startswith("orchid_eval."):
         globals().update(InputError=_package.InputError, ScoreWarning=_package.ScoreWarning)
 
 
-def warn(message: str) -> None:
-    """Issue a ScoreWarning that points at the caller's line rather than at ours."""
-    if (collected := _COLLECTED.get()) is not None:
-        collected.append(message)
-        return
+def _issue(message: str) -> None:
+    """The warning points at the caller's line rather than at ours."""
     level, frame = 1, inspect.currentframe()
     while frame and frame.f_globals.get("__name__", "").startswith(("orchid_eval", "evaluate")):
         level, frame = level + 1, frame.f_back
     warnings.warn(message, ScoreWarning, stacklevel=level)
 
 
+_RECEIVER: ContextVar[Callable[[str], None]] = ContextVar("warning_receiver", default=_issue)
+
+
+def warn(message: str) -> None:
+    """Issue a ScoreWarning, unless `collected_warnings` takes it."""
+    _RECEIVER.get()(message)
+
+
 @contextmanager
-def collected_warnings() -> Iterator[list[str]]:
-    """Takes the messages of `warn` in this thread alone, which `warnings.catch_warnings` cannot do."""
+def collected_warnings(*, pass_on: bool = False) -> Iterator[list[str]]:
+    """Takes the messages of `warn` in this thread alone, which `warnings.catch_warnings` cannot do.
+
+    With `pass_on`, they are also shown as usual: that is for a report, whose readers never see the terminal.
+    """
     messages: list[str] = []
-    token = _COLLECTED.set(messages)
+    outer = _RECEIVER.get()
+
+    def receive(message: str) -> None:
+        messages.append(message)
+        if pass_on:
+            outer(message)
+
+    token = _RECEIVER.set(receive)
     try:
         yield messages
     finally:
-        _COLLECTED.reset(token)
+        _RECEIVER.reset(token)
 
 
 def option_text(name: str, value: object = ...) -> str:
