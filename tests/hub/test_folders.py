@@ -3,13 +3,15 @@
 import pytest
 
 from orchid_eval.hub.assets import SCORING
-from orchid_eval.scoring.registry import MODULE_NAMES
+from orchid_eval.scoring.registry import MODULE_NAMES, metric_class
 from orchid_eval.scoring.version import VERSION
 from support.commands import run_cli, run_python
 from support.documents import run_examples
 from support.modules import ROOT
 
-CARDS = [pytest.param(name, marks=[pytest.mark.torch] * ("bertscore" in name)) for name in MODULE_NAMES]
+CARDS = [
+    pytest.param(name, marks=[pytest.mark.torch] * metric_class(name).needs_model) for name in MODULE_NAMES
+]
 
 
 @pytest.mark.parametrize("name", MODULE_NAMES)
