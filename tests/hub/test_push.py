@@ -36,6 +36,31 @@ def test_a_pushed_space_loads_by_its_hub_name(hub, tmp_path):
     assert run_python(code, cwd=tmp_path, env=hub.env | {"HF_TOKEN": ""}).json()["rouge1"] == 0.75
 
 
+def test_a_free_account_is_told_of_static_spaces_which_serve_the_module(hub, tmp_path):
+    from huggingface_hub import SpaceCard
+
+    hub.is_free_account = True
+    command = ("export", "orchid_stance", tmp_path / "out", "--push", "team")
+    refused = run_cli(*command, env=hub.env)
+    assert refused.status == 1 and "paid plan" in refused.stderr and "--static" in refused.stderr
+    assert not hub.files
+
+    assert run_cli(*command, "--static", env=hub.env).status == 0
+    assert [request["sdk"] for request in hub.created] == ["static"]
+    files = {path.partition("/main/")[2]: content.decode() for path, content in hub.files.items()}
+    front_matter = SpaceCard(files["README.md"]).data
+    assert (front_matter.sdk, front_matter.app_file) == ("static", "index.html")
+    assert "<h2>How to use</h2>" in files["index.html"] and "team/orchid_stance" in files["index.html"]
+    assert "app.py" not in {*files, *files["README.md"].split()} and "gradio" not in files["requirements.txt"]
+
+    code = (
+        "import sys; sys.modules['orchid_eval'] = None; import evaluate;"
+        "stance = evaluate.load('team/orchid_stance');"
+        "print(stance.compute(predictions=['pro', 'con'], references=['pro', 'mixed'])['accuracy'])"
+    )
+    assert run_python(code, cwd=tmp_path, env=hub.env | {"HF_TOKEN": ""}).json() == 0.5
+
+
 @pytest.mark.parametrize(
     ("owner", "token", "status", "message"),
     [

@@ -74,6 +74,22 @@ def test_ctrl_c(scoring, tmp_path):
 
 
 @posix_only
+def test_sigterm_while_writing_leaves_nothing_behind(scoring, tmp_path):
+    program = """
+import os, pathlib, signal, sys
+from orchid_eval.cli.main import main
+write = pathlib.Path.write_bytes
+pathlib.Path.write_bytes = lambda *words: (write(*words), os.kill(os.getpid(), signal.SIGTERM))
+sys.exit(main())
+"""
+    before = set(tmp_path.iterdir())
+    for words in ([*scoring, "--report", "report.html"], ["export", "bws_score", "out"]):
+        stopped = run_python(program, *words, cwd=tmp_path)
+        assert (stopped.status, stopped.stderr) == (130, "error: interrupted\n")
+        assert set(tmp_path.iterdir()) == before
+
+
+@posix_only
 def test_a_closed_pipe(scoring):
     reader, writer = os.pipe()
     os.close(reader)

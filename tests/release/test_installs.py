@@ -4,6 +4,7 @@ import shutil
 import sys
 import urllib.request
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -75,6 +76,23 @@ def test_a_wheel_from_a_linkless_clone_works_without_the_extras(tmp_path):
         sys.executable, "-c", "import orchid_eval; print(orchid_eval.__file__)", **place
     )
     check_core(sys.executable, place)
+
+
+@pytest.mark.release
+def test_the_first_releases_export_still_loads_and_is_replaced_cleanly(tmp_path):
+    release = clone(tmp_path / "release")
+    succeed("git", "checkout", "--quiet", "efc02aa", cwd=release)
+    export = (sys.executable, "-m", "orchid_eval", "export", "chinese_rouge")
+    succeed(*export, "out", cwd=tmp_path, env={"PYTHONPATH": release / "src"})
+    assert (tmp_path / "out" / "chinese_rouge" / "text_slips.py").is_file()
+    assert run_python(EXPORTED, cwd=tmp_path).json() == 0.5
+
+    def contents(parent):
+        succeed(*export, parent, cwd=tmp_path)
+        files = filter(Path.is_file, (tmp_path / parent).rglob("*"))
+        return {file.relative_to(tmp_path / parent): file.read_bytes() for file in files}
+
+    assert contents("out") == contents("fresh")
 
 
 SOURCES = {

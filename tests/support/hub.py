@@ -23,7 +23,10 @@ class StandIn(BaseHTTPRequestHandler):
         if self.path == "/api/validate-yaml":
             return self.reply(200, {})
         if self.path == "/api/repos/create":
-            hub.created.append(asked := json.loads(body))
+            asked = json.loads(body)
+            if hub.is_free_account and asked["sdk"] != "static":
+                return self.reply(402, {"error": "Payment required"})
+            hub.created.append(asked)
             address = f"{hub.url}/spaces/{asked['organization']}/{asked['name']}"
             return self.reply(200 if len(hub.created) == 1 else 409, {"url": address})
         space, action = re.fullmatch(r"/api/spaces/(.+)/(preupload|commit)/main", self.path).groups()
@@ -63,6 +66,7 @@ def serving_hub(tmp_path):
     """A server whose `env` points the Hugging Face libraries at it, with their offline modes off."""
     with ThreadingHTTPServer((LOOPBACK, 0), StandIn) as server:
         server.url, server.created, server.files = f"http://{LOOPBACK}:{server.server_port}", [], {}
+        server.is_free_account = False
         server.env = {
             "HF_ENDPOINT": server.url,
             "HF_HOME": tmp_path / "home",

@@ -3,9 +3,11 @@
 import argparse
 import io
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
@@ -51,6 +53,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # This locale garbles arguments such as -o sentence_ends=。, and only a new interpreter can read them.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     _write_utf8()
+    # A scheduler's SIGTERM then removes half-written files, as Ctrl-C does.
+    with suppress(ValueError):  # Only the main thread may set it.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", ScoreWarning)

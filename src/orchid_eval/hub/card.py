@@ -1,8 +1,12 @@
-"""A metric's card as the README of its Space."""
+"""A metric's card as the README of its Space, and as the page of a static one."""
 
 import json
 import re
 
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from ..reports.page import page
 from ..scoring.registry import canonical_name
 from .assets import metric_folder
 
@@ -18,35 +22,45 @@ _SUMMARIES = {
 }
 _RUNNING = """## Running this folder
 
-It is both a Gradio Space and an `evaluate` module, and needs only its own requirements.
+It is both a Space and an `evaluate` module, and needs only its own [requirements](requirements.txt).
 
 ```
-pip install -r requirements.txt
-python app.py
+pip install -r requirements.txt{serving}
 ```
 
 {place}
 
 """
+_PAGE_STYLE = """<style>.orchid pre { overflow-x: auto; padding: .7em; background: var(--soft); }
+.orchid table { display: block; overflow-x: auto; }
+.orchid th, .orchid td { text-align: left; white-space: normal; }</style>"""
 
 
-def space_card(name: str, gradio_version: str, owner: str | None) -> str:
-    """The examples load the module from the Hub if it has an owner there, and otherwise from its folder."""
+def space_card(name: str, gradio_version: str | None, owner: str | None) -> str:
+    """Without a version of Gradio, the Space is static."""
+    gradio = {"sdk": "gradio", "sdk_version": gradio_version, "python_version": "3.11", "app_file": "app.py"}
     front_matter = {
         "title": name,
         "emoji": "🌸",
         "colorFrom": "purple",
         "colorTo": "green",
-        "sdk": "gradio",
-        "sdk_version": gradio_version,
-        "python_version": "3.11",
-        "app_file": "app.py",
+        **(gradio if gradio_version else {"sdk": "static", "app_file": "index.html"}),
         "license": "apache-2.0",
         "short_description": _SUMMARIES[canonical_name(name)],
         "tags": ["evaluate", "metric", "orchid-eval"],
     }
     # JSON values are YAML too, and keep a version such as 3.10 a text.
     lines = [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in front_matter.items()]
+    return "\n".join(["---", *lines, "---", "", _card(name, owner, has_app=bool(gradio_version))])
+
+
+def card_page(name: str, owner: str | None) -> str:
+    title, _, body = _card(name, owner, has_app=False).partition("\n")
+    return page(title.removeprefix("# "), Markup(_PAGE_STYLE + MarkdownIt("js-default").render(body)))
+
+
+def _card(name: str, owner: str | None, *, has_app: bool) -> str:
+    """The examples load the module from the Hub if it has an owner there, and otherwise from its folder."""
     card = (metric_folder(name) / "README.md").read_text(encoding="utf-8")
     card = re.sub(r"\./metrics/(?=\w)", f"{owner or '.'}/", card)
     place = (
@@ -54,5 +68,5 @@ def space_card(name: str, gradio_version: str, owner: str | None) -> str:
         if owner
         else f"The examples below run in the folder that holds `{name}/`."
     )
-    card = card.replace("## How to use", _RUNNING.format(place=place) + "## How to use", 1)
-    return "\n".join(["---", *lines, "---", "", card])
+    running = _RUNNING.format(serving="\npython app.py" * has_app, place=place)
+    return card.replace("## How to use", f"{running}## How to use", 1)

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from ..files.messages import listed
 from ..files.writing import whole_folder
-from ..scoring.core.errors import InputError
+from ..scoring.core.errors import InputError, option_text
 from ..scoring.registry import canonical_name
 from .assets import ASSETS, PACKAGE, adapter_file, metric_folder
-from .card import space_card
+from .card import card_page, space_card
 from .flat_module import flat_module
 from .imports import package_files
 
@@ -22,25 +22,10 @@ _CARRIED = "orchid_eval_space"
 _RECORD, _RECORD_FORMAT = ".orchid-eval-export.json", 1
 
 
-def exported_files(name: str, owner: str | None = None) -> dict[str, bytes]:
+def exported_files(name: str, owner: str | None = None, *, static: bool = False) -> dict[str, bytes]:
     """Each file's content by its path in the folder. `owner` is the Hub account that it is meant for."""
-    app = _app_file(name)
-    requirements = _requirements(name)
-    (gradio_version,) = re.findall(r"^gradio==(.+)$", requirements, re.MULTILINE)
-    carried = {
-        f"{_CARRIED}/{file.relative_to(PACKAGE).as_posix()}": file.read_text(encoding="utf-8")
-        for file in [*package_files(app), *package_files(adapter_file(name))]
-    }
-    texts = {
-        **{f"{path.rpartition('/')[0]}/__init__.py": "" for path in carried},
-        f"{_CARRIED}/__init__.py": '"""The parts of orchid-eval that the page needs."""\n',
-        **carried,
-        **flat_module(name),
-        "app.py": app.read_text(encoding="utf-8").replace("from orchid_eval.", f"from {_CARRIED}."),
-        "README.md": space_card(name, gradio_version, owner),
-        "requirements.txt": requirements,
-        "LICENSE": _license(),
-    }
+    page = _static_page(name, owner) if static else _gradio_page(name, owner)
+    texts = {**flat_module(name), **page, "LICENSE": _license()}
     return {path: text.encode() for path, text in texts.items()}
 
 
@@ -50,7 +35,7 @@ def write_export(name: str, files: Mapping[str, bytes], parent: Path, *, force: 
     if not force and (foreign := _foreign_files(folder)):
         raise InputError(
             f"{folder} holds files that no export wrote, or that were edited since: {listed(foreign, 5)}. "
-            "Export to another folder, or pass --force to delete that folder and write it anew."
+            f"Export to another folder, or pass {option_text('force', True)} to delete and rewrite that one."
         )
     record = {"format": _RECORD_FORMAT, "sha256": {path: _digest(files[path]) for path in sorted(files)}}
     with whole_folder(folder, [adapter_file(name), _app_file(name)], replace=True) as temporary:
@@ -60,15 +45,41 @@ def write_export(name: str, files: Mapping[str, bytes], parent: Path, *, force: 
     return folder
 
 
+def _static_page(name: str, owner: str | None) -> dict[str, str]:
+    return {
+        "index.html": card_page(name, owner),
+        "README.md": space_card(name, None, owner),
+        "requirements.txt": _requirements(metric_folder(name)),
+    }
+
+
+def _gradio_page(name: str, owner: str | None) -> dict[str, str]:
+    app = _app_file(name)
+    requirements = _requirements(ASSETS / "spaces", metric_folder(name))
+    (gradio_version,) = re.findall(r"^gradio==(.+)$", requirements, re.MULTILINE)
+    carried = {
+        f"{_CARRIED}/{file.relative_to(PACKAGE).as_posix()}": file.read_text(encoding="utf-8")
+        for file in [*package_files(app), *package_files(adapter_file(name))]
+    }
+    return {
+        **{f"{path.rpartition('/')[0]}/__init__.py": "" for path in carried},
+        f"{_CARRIED}/__init__.py": '"""The parts of orchid-eval that the page needs."""\n',
+        **carried,
+        "app.py": app.read_text(encoding="utf-8").replace("from orchid_eval.", f"from {_CARRIED}."),
+        "README.md": space_card(name, gradio_version, owner),
+        "requirements.txt": requirements,
+    }
+
+
 def _app_file(name: str) -> Path:
     return ASSETS / "spaces" / canonical_name(name) / "app.py"
 
 
-def _requirements(name: str) -> str:
-    """The module's requirements and the page's. For a package in both, the module's line holds."""
+def _requirements(*folders: Path) -> str:
+    """For a package that several folders require, the last one's line holds."""
     by_package = {
         re.split(r"[^\w.-]", line)[0]: line
-        for folder in (ASSETS / "spaces", metric_folder(name))
+        for folder in folders
         for line in (folder / "requirements.txt").read_text(encoding="utf-8").splitlines()
         if line and not line.startswith("#")
     }

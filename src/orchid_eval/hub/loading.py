@@ -9,7 +9,17 @@ from .assets import adapter_file
 
 
 def load(name: str, **options: Any) -> Any:
-    """The evaluate module `name`. The options become the defaults of its `compute()`."""
+    """An evaluate module, as `evaluate.load` gives it, from any folder and without a network.
+
+    Args:
+        name: the module, such as "chinese_rouge".
+        **options: the defaults of its `compute()`, and `evaluate.load`'s own arguments.
+
+    Example:
+        >>> rouge = load("french_rouge", rouge_types=["rouge1"])
+        >>> rouge.compute(predictions=["il pleut"], references=["il neige"])
+        {'rouge1': 0.5}
+    """
     return module_class(name)(**options)
 
 
