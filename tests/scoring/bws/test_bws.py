@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 import orchid_eval
 from orchid_eval import InputError
-from orchid_eval.scoring.bws.reliability import chi_square_tail
 from orchid_eval.scoring.stats import ratio_intervals as human_bootstrap
 from support.modules import load_folder
 
@@ -215,11 +214,6 @@ def test_position_bias_equals_scipy():
     (bias,) = details(items=[list("ABC")] * 20, best=best, worst=["C"] * 17 + ["A"] * 3)["position_bias"]
     p_value = pytest.approx(stats.chisquare([12, 5, 3]).pvalue)
     assert bias == {"size": 3, "best": [12, 5, 3], "worst": [3, 0, 17], "p_value": p_value}
-    for freedom in range(1, 12):
-        for statistic in (0, 0.01, 1, 7.5, 300):
-            assert chi_square_tail(statistic, freedom) == pytest.approx(
-                stats.chi2.sf(statistic, freedom), rel=1e-9, abs=0
-            )
 
 
 def test_intervals_match_student_intervals_over_documents():

@@ -16,7 +16,7 @@ OnInvalid = Literal["error", "abstain", "drop"]
 NO_CHOICE = -1
 
 
-class Judgment(NamedTuple):
+class BestWorstChoice(NamedTuple):
     """`best` and `worst` are positions in `items`. A label that was not given is ""."""
 
     document: str
@@ -41,7 +41,7 @@ def _tuple(value: Any, column: str, row: int) -> tuple[str, ...]:
     return tuple(map(str, names))
 
 
-def read_judgments(columns: Columns, on_invalid: OnInvalid) -> tuple[list[Judgment], int]:
+def read_judgments(columns: Columns, on_invalid: OnInvalid) -> tuple[list[BestWorstChoice], int]:
     """The judgments that count, and how many were invalid."""
     size = len(columns["items"])
     documents, aspects, raters = (
@@ -60,7 +60,7 @@ def read_judgments(columns: Columns, on_invalid: OnInvalid) -> tuple[list[Judgme
             undecided += best is None and worst is None
             halves += len(items) > 2 and (best is None) != (worst is None)
         judgments.append(
-            Judgment(documents[row], aspects[row], items, *_positions(items, best, worst), raters[row])
+            BestWorstChoice(documents[row], aspects[row], items, *_positions(items, best, worst), raters[row])
         )
     if faults:
         _report_invalid(faults, size, on_invalid)
@@ -103,7 +103,7 @@ def _report_invalid(faults: Sequence[tuple[int, str, str]], size: int, on_invali
 class Design:
     """Judgments as arrays with one entry a slot, which is one item shown in one judgment."""
 
-    def __init__(self, judgments: Sequence[Judgment]) -> None:
+    def __init__(self, judgments: Sequence[BestWorstChoice]) -> None:
         self.judgments = judgments
         shown_items = list(chain.from_iterable(judgment.items for judgment in judgments))
         self.names = list(dict.fromkeys(shown_items))
@@ -130,7 +130,7 @@ class Design:
         return dict(zip(self.names, plain(values), strict=True))
 
     def split(self, label: Literal["aspect", "document"]) -> "dict[str, Design]":
-        parts: dict[str, list[Judgment]] = {}
+        parts: dict[str, list[BestWorstChoice]] = {}
         for judgment in self.judgments:
             parts.setdefault(getattr(judgment, label), []).append(judgment)
         return {name: Design(part) for name, part in parts.items()}

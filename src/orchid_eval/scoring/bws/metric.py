@@ -14,7 +14,7 @@ from ..stats.bootstrap import group_codes
 from ..stats.ratio_intervals import Entries, can_resample, resampled_rows
 from .judgments import NO_CHOICE, Design, OnInvalid, check_items, read_judgments
 from .reliability import MOST_SPLITS, agreement, position_bias, repeated_judgments, split_half
-from .strengths import islands, strengths
+from .strengths import connected_sets, strengths
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +61,7 @@ class BestWorst(Metric):
             design.total(design.outcome < 0),
         )
         counts = np.column_stack([times, best, worst]).astype(int).tolist()
-        groups = len(islands(design))
+        groups = len(connected_sets(design))
         values, penalty = strengths(design) if groups == 1 else (None, None)
         return {
             "percent_best": design.by_name(100 * best / times),
@@ -103,7 +103,7 @@ class BestWorst(Metric):
 
 def _review(design: Design, aspects: Mapping[str, Design]) -> None:
     for aspect, part in {"": design, **aspects}.items():
-        if len(groups := islands(part)) > 1:
+        if len(groups := connected_sets(part)) > 1:
             warn(
                 f"The design is disconnected{f' for {shown(aspect)}' if aspect else ''}: {len(groups)} sets "
                 f"of items never met, such as {shown(groups[0])} and {shown(groups[1])}. Scores from "

@@ -1,6 +1,4 @@
-"""How far best-worst judgments can be trusted: split halves, agreement, and the pull of position."""
-
-import math
+"""How far best-worst judgments can be trusted: split halves, agreement, and position bias."""
 
 import numpy as np
 
@@ -77,6 +75,8 @@ def agreement(design: Design) -> Result:
 
 def position_bias(design: Design) -> list[Result]:
     """For each tuple size, how the choices fall on the positions, and a chi-square test of the best's."""
+    from scipy.special import chdtrc
+
     # A name does not tell which of its two positions was chosen.
     is_clear = np.array([len(set(judgment.items)) for judgment in design.judgments]) == design.sizes
     results = []
@@ -89,16 +89,6 @@ def position_bias(design: Design) -> list[Result]:
         )
         if total := int(best.sum()):
             statistic = float(np.sum((best - total / size) ** 2) / (total / size))
-            p_value = chi_square_tail(statistic, size - 1)
+            p_value = float(chdtrc(size - 1, statistic))
             results.append({"size": size, "best": best.tolist(), "worst": worst.tolist(), "p_value": p_value})
     return results
-
-
-def chi_square_tail(statistic: float, freedom: int) -> float:
-    """The finite series for whole degrees of freedom, which spares a dependency on SciPy."""
-    if statistic == 0:
-        return 1.0
-    half = statistic / 2
-    powers = (freedom / 2 - step for step in range(1, freedom // 2 + 1))
-    series = sum(math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
-    return min(1.0, series + (math.erfc(math.sqrt(half)) if freedom % 2 else 0))

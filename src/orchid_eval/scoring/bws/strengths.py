@@ -1,7 +1,6 @@
-"""Who met whom, and Bradley-Terry strengths, which allow for the opponents that each item met."""
+"""Bradley-Terry strengths, which allow for the opponents of each item, and whether all items are linked."""
 
-from collections.abc import Callable
-from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,16 +9,15 @@ from .judgments import NO_CHOICE, Design
 
 # Keeps a strength finite when an item never lost or never won: the weight of the sum of squared strengths.
 PENALTY = 0.1
-_TOLERANCE = 1e-10
 
 
-def islands(design: Design) -> list[list[str]]:
-    """Sets of items that never met one another, not even through other items."""
+def connected_sets(design: Design) -> list[list[str]]:
+    """Sets of items that were never shown with one another, not even through other items."""
     first = design.item[design.starts[design.judgment]]
-    groups = _reach(len(design.names), np.r_[first, design.item], np.r_[design.item, first])
+    components = _components(len(design.names), first, design.item, "weak")
     members: dict[int, list[str]] = {}
-    for name, group in zip(design.names, groups, strict=True):
-        members.setdefault(group, []).append(name)
+    for name, component in zip(design.names, components.tolist(), strict=True):
+        members.setdefault(component, []).append(name)
     return list(members.values())
 
 
@@ -28,8 +26,7 @@ def strengths(design: Design) -> tuple[Floats, float]:
     size = len(design.names)
     winners, losers = _preferences(design)
     # It exists when a chain of wins leads from every item to every other.
-    is_finite = not any(_reach(size, winners, losers)) and not any(_reach(size, losers, winners))
-    penalty = 0.0 if is_finite else PENALTY
+    penalty = PENALTY if _components(size, winners, losers, "strong").any() else 0.0
     pairs, counts = np.unique(winners * size + losers, return_counts=True)
     return _fit(size, *np.divmod(pairs, size), counts.astype(np.float64), penalty), penalty
 
@@ -44,61 +41,33 @@ def _preferences(design: Design) -> tuple[Codes, Codes]:
     return winners[winners != losers], losers[winners != losers]
 
 
-def _reach(size: int, sources: Codes, targets: Codes) -> list[int]:
-    """For each item, the lowest item from which the links lead to it."""
-    sources, targets = np.divmod(np.unique(sources * size + targets), size)
-    bounds, neighbours = np.searchsorted(sources, np.arange(size + 1)).tolist(), targets.tolist()
-    origins = [-1] * size
-    for origin in range(size):
-        pending = [origin]
-        while pending:
-            if origins[item := pending.pop()] < 0:
-                origins[item] = origin
-                pending += neighbours[bounds[item] : bounds[item + 1]]
-    return origins
+def _components(size: int, sources: Codes, targets: Codes, connection: str) -> Codes:
+    """The number of each item's component in the graph of these links."""
+    from scipy.sparse import coo_matrix, csgraph
+
+    links = coo_matrix((np.ones(len(sources)), (sources, targets)), shape=(size, size))
+    return np.asarray(csgraph.connected_components(links, connection=connection)[1])
 
 
 def _fit(size: int, winners: Codes, losers: Codes, counts: Floats, penalty: float) -> Floats:
-    """Newton's method on the links alone, since a full matrix for 6,000 items would take 288 MB."""
+    """Newton's method on sparse matrices, since a full one for 6,000 items would take 288 MB."""
+    from scipy import optimize, sparse, special
 
-    def spread(values: Floats, sign: int = -1) -> Floats:
-        return np.asarray(np.bincount(winners, values, size) + sign * np.bincount(losers, values, size))
+    # An item that was shown often moves in smaller units, so that all converge together.
+    units = sparse.diags((np.bincount(winners, counts, size) + np.bincount(losers, counts, size) + 1) ** -0.5)
+    # A row for each pair, which gives the winner's strength minus the loser's.
+    margins, shrinkage = units.tocsr()[winners] - units.tocsr()[losers], 2 * penalty * units @ units
 
     def loss(at: Floats) -> float:
-        return float(np.sum(counts * np.logaddexp(0, at[losers] - at[winners])) + penalty * np.sum(at**2))
+        return float(at @ (shrinkage @ at) / 2 - np.sum(counts * special.log_expit(margins @ at)))
 
-    def curved(weights: Floats, direction: Floats) -> Floats:
-        # The mean pins the one direction that no judgment tells about: all strengths rising together.
-        linked = spread(weights * (direction[winners] - direction[losers]))
-        return np.asarray(linked + 2 * penalty * direction + direction.mean())
+    def slope(at: Floats) -> Floats:
+        return np.asarray(shrinkage @ at - margins.T @ (counts * special.expit(-margins @ at)))
 
-    current = np.zeros(size)
-    for _ in range(100):
-        upsets = np.exp(-np.logaddexp(0, current[winners] - current[losers]))
-        weights = counts * upsets * (1 - upsets)
-        slope = spread(counts * upsets) - 2 * penalty * current
-        step = _solve(partial(curved, weights), slope, spread(weights, 1) + 2 * penalty + 1 / size)
-        ceiling = loss(current) * (1 + 1e-12)
-        while loss(current + step) > ceiling and np.abs(step).max() > _TOLERANCE:
-            step /= 2
-        current += step
-        if np.abs(step).max() <= _TOLERANCE:
-            break
-    return np.asarray(current - current.mean())
+    def curvature(at: Floats) -> Any:
+        chances = special.expit(margins @ at)
+        return shrinkage + margins.T @ sparse.diags(counts * chances * (1 - chances)) @ margins
 
-
-def _solve(multiply: Callable[[Floats], Floats], target: Floats, diagonal: Floats) -> Floats:
-    """Conjugate gradients, scaled by the diagonal."""
-    solution, residual = np.zeros_like(target), target.copy()
-    direction = residual / diagonal
-    error = first_error = np.sum(residual * direction)
-    for _ in range(2 * len(target)):
-        if error <= 1e-8 * first_error:
-            break
-        image = multiply(direction)
-        length = error / np.sum(direction * image)
-        solution += length * direction
-        residual -= length * image
-        previous, error = error, np.sum(residual**2 / diagonal)
-        direction = residual / diagonal + error / previous * direction
-    return solution
+    fitted = optimize.minimize(loss, np.zeros(size), method="Newton-CG", jac=slope, hess=curvature, tol=1e-9)
+    found = units @ fitted.x
+    return np.asarray(found - found.mean())
