@@ -28,7 +28,7 @@ PIECES = [
 ]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=25).map("".join)
 PAIRS = st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=6)
-LIN_SETTINGS = [
+COUNT_SETTINGS = [
     ("french_rouge", {}),
     ("french_rouge", {"use_stemmer": True}),
     ("french_rouge", {"normalize": False}),
@@ -41,7 +41,7 @@ LIN_SETTINGS = [
     ("chinese_rouge", {"tokenizer": "char", "keep_punctuation": True, "normalize": False}),
 ]
 SETTINGS = [
-    *LIN_SETTINGS,
+    *COUNT_SETTINGS,
     ("chinese_rouge", {"compat": "rouge"}),
     ("chinese_rouge", {"compat": "rouge-chinese"}),
 ]
@@ -59,7 +59,7 @@ def corpus(size, seed):
     return [" ".join(generator.choices(PIECES, k=generator.randrange(60))) for _ in range(size)]
 
 
-@pytest.mark.parametrize(("name", "options"), LIN_SETTINGS, ids=str)
+@pytest.mark.parametrize(("name", "options"), COUNT_SETTINGS, ids=str)
 @given(PAIRS)
 def test_both_paths_equal_rouge_score_over_the_same_tokens(name, options, pairs):
     predictions, references = map(list, zip(*pairs, strict=True))

@@ -36,7 +36,7 @@ def test_leftovers_in_a_text(score, text, advice):
 @pytest.mark.parametrize(
     "text", ["3 < 4 [voir p. 2]", "SÃO PAULO, a@b.fr", r"C:\users {x}", "le <unk> et [UNK]"]
 )
-def test_ordinary_text_is_no_slip(text):
+def test_ordinary_text_is_no_fault(text):
     assert orchid_eval.score("french_rouge", predictions=[text], references=[text])["rouge1"] == 1
 
 

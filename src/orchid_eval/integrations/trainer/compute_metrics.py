@@ -24,9 +24,23 @@ def compute_metrics(
 ) -> "_TrainerMetrics":
     """A picklable callable for `Trainer(compute_metrics=...)`.
 
-    `names` is a metric's name, a list of names, or `{name: {options}}`. `tokenizer` is the model's.
-    `references` are raw texts to use instead of the decoded labels; `sources=` does the same for the inputs.
-    Any other option goes to each metric that has it. Mistakes in these are raised here, before training.
+    Mistakes in the arguments are raised here, before training.
+
+    Args:
+        names: A metric's name, a list of names, or `{name: {options}}`.
+        tokenizer: The model's tokenizer, to decode generated ids. A classifier needs none.
+        references: The evaluation set's raw texts, to use instead of the decoded labels.
+        **options: `sources`, the raw texts to use instead of the decoded inputs. Any other option goes to
+            each metric that has it.
+
+    Returns:
+        A function from Trainer's predictions and labels to a flat dict of floats.
+
+    Example:
+        >>> import numpy as np
+        >>> logits, labels = np.array([[2.0, 0, 0], [0, 0, 1]]), np.array([0, 1])
+        >>> compute_metrics("orchid_stance")((logits, labels))["accuracy"]
+        0.5
     """
     if tokenizer is not None and not hasattr(tokenizer, "batch_decode"):
         raise InputError(
@@ -90,12 +104,12 @@ class _TrainerMetrics:
         elif outputs.predictions and not isinstance(outputs.predictions[0], str):
             _check_classification(outputs, metrics)
         if "references" in needed:
-            inputs["references"] = self._gold(outputs, is_generated)
+            inputs["references"] = self._reference_rows(outputs, is_generated)
         if "sources" in needed:
             inputs["sources"] = self._source_texts(outputs)
         return inputs
 
-    def _gold(self, outputs: Outputs, is_generated: bool) -> list[Any]:
+    def _reference_rows(self, outputs: Outputs, is_generated: bool) -> list[Any]:
         labels = outputs.labels
         is_text = is_generated and are_token_ids(labels)
         if is_text:

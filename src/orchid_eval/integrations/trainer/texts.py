@@ -51,7 +51,9 @@ def continuations(tokenizer: Any, outputs: Outputs) -> list[Ids]:
         if all(masked) and all(map(_holds_answer, outputs.inputs, outputs.labels)):
             prompts = [row[:length] for row, length in zip(outputs.inputs, masked, strict=True)]
             _check_generated_from(prompts, tokenizer, outputs)
-        return [_after(row, prompt, tokenizer) for row, prompt in zip(predictions, prompts, strict=True)]
+        return [
+            _after_prompt(row, prompt, tokenizer) for row, prompt in zip(predictions, prompts, strict=True)
+        ]
     if all(masked):
         warn(
             "Every row of labels begins with -100, so that many tokens were dropped from each prediction as "
@@ -120,7 +122,7 @@ def _holds_answer(inputs: Ids, labels: Ids) -> bool:
 def _check_generated_from(prompts: Sequence[Ids], tokenizer: Any, outputs: Outputs) -> None:
     def begin_with(starts: Sequence[Ids]) -> bool:
         pairs = zip(outputs.predictions, starts, strict=True)
-        return all(len(_after(row, start, tokenizer)) < len(row) for row, start in pairs)
+        return all(len(_after_prompt(row, start, tokenizer)) < len(row) for row, start in pairs)
 
     if begin_with(outputs.inputs) or not begin_with(prompts):
         raise InputError(
@@ -130,7 +132,7 @@ def _check_generated_from(prompts: Sequence[Ids], tokenizer: Any, outputs: Outpu
         )
 
 
-def _after(prediction: Ids, prompt: Ids, tokenizer: Any) -> Ids:
+def _after_prompt(prediction: Ids, prompt: Ids, tokenizer: Any) -> Ids:
     """An encoder-decoder's output stays whole even if it copies its input.
 
     It opens with a start token that the input lacks, or else it stops where the input stops.

@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from importlib import metadata
 from itertools import chain
 from typing import Any, Literal, NamedTuple
@@ -17,14 +16,12 @@ from ..core.columns import Columns, check_texts
 from ..core.demo_texts import FRENCH_SOURCES, FRENCH_SUMMARIES
 from ..core.errors import InputError, warn
 from ..core.row_metric import RowMetric, Rows, Scores, ratio
-from ..rouge.chinese import ChineseRouge
 from ..rouge.counts import batch_ngrams, ngrams
-from ..rouge.french import FrenchRouge
 from ..text.decoding_faults import review_texts, seem_swapped
 from ..text.language_check import has_chinese, is_french, sample
 from ..text.numbers import has_unsupported_number
-from ..text.splitting import Tokenizer
 from ..text.token_batch import TokenBatch, from_lists
+from ..text.words import word_splitter
 
 ORDERS = (1, 2, 3, 4)
 # A row is each order's share of novel n-grams, whether the summary has any of each order, and then these.
@@ -64,7 +61,7 @@ class Abstractiveness(RowMetric):
         return self.lang or ("zh" if has_chinese([(source or prediction)[:_LANGUAGE_SAMPLE]]) else "fr")
 
     def tokens(self, text: str, language: str) -> list[str]:
-        return _barthez_words(text) if self.compat else _tokenizer(language).tokens(text)
+        return _barthez_words(text) if self.compat else word_splitter(language).tokens(text)
 
     def corpus_inputs(self) -> tuple[str, ...]:
         return ("sources",) if self.compat else ()
@@ -131,7 +128,7 @@ class Abstractiveness(RowMetric):
     def _token_batch(self, texts: list[str], language: str) -> TokenBatch:
         if self.compat:
             return from_lists(list(map(_barthez_words, texts)))
-        return _tokenizer(language).batch(texts, np.arange(len(texts)))
+        return word_splitter(language).batch(texts, np.arange(len(texts)))
 
 
 class CopiedToken(NamedTuple):
@@ -201,9 +198,3 @@ def _repeats_a_rare_word(predictions: Sequence[str], sources: Sequence[str]) -> 
 
 def _barthez_words(text: str) -> list[str]:
     return text.translate(_WITHOUT_ASCII_PUNCTUATION).lower().split()
-
-
-@cache
-def _tokenizer(language: str) -> Tokenizer:
-    """The words that ROUGE counts by default."""
-    return (ChineseRouge() if language == "zh" else FrenchRouge()).own_tokenizer()

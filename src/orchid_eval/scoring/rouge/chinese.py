@@ -21,7 +21,7 @@ from ..text.language_check import (
 )
 from ..text.normalization import Normalizer, fold, fold_and_join_han
 from ..text.segmentation import dictionary_lines, jieba_roles, segmenter
-from ..text.splitting import FunctionTokenizer, Tokenizer, character_roles, space_roles
+from ..text.splitting import FunctionSplitter, Splitter, character_roles, space_roles
 from .metric import Rouge
 
 _SCRIPT_ROWS = 16
@@ -63,17 +63,17 @@ class ChineseRouge(Rouge):
     def compat_segmenter(self) -> Callable[[str], list[str]] | None:
         return segmenter(self._entries) if self._uses_jieba else super().compat_segmenter()
 
-    def own_tokenizer(self) -> Tokenizer:
+    def own_splitter(self) -> Splitter:
         # Other tokenizers may rely on the spaces between words.
         rule = fold_and_join_han if self._uses_jieba else fold
         normalizer = _normalizer(None if self.normalize is False else rule, self.to_simplified)
         keep = bool(self.keep_punctuation)
         if callable(self.tokenizer):
-            return FunctionTokenizer(normalizer, space_roles, keep, function=self.tokenizer)
+            return FunctionSplitter(normalizer, space_roles, keep, function=self.tokenizer)
         if not self._uses_jieba:
-            return Tokenizer(normalizer, character_roles if self.tokenizer == "char" else space_roles, keep)
+            return Splitter(normalizer, character_roles if self.tokenizer == "char" else space_roles, keep)
         # An entry such as "A股" must meet the text in its normalised form.
-        return Tokenizer(normalizer, jieba_roles, keep, segmenter(tuple(map(normalizer, self._entries))))
+        return Splitter(normalizer, jieba_roles, keep, segmenter(tuple(map(normalizer, self._entries))))
 
     def review(self, rows: Rows, columns: Columns) -> None:
         super().review(rows, columns)
@@ -84,7 +84,7 @@ class ChineseRouge(Rouge):
             fix = "Convert one of them first." if self.compat else "Pass to_simplified=True."
             warn(f"One side is in traditional characters and the other in simplified ones. {fix}")
 
-    def advice(self, texts: list[str]) -> str | None:
+    def mismatch_warning(self, texts: list[str]) -> str | None:
         if self.compat == "rouge-score" and has_chinese(texts):
             return (
                 'compat="rouge-score" keeps only a-z and 0-9, so it ignores Chinese text. '

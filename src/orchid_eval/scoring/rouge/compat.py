@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..text.normalization import Normalizer
-from ..text.splitting import GAP, JOINS, Tokenizer
+from ..text.splitting import GAP, JOINS, Splitter
 from ..text.token_batch import from_lists
 from .counts import Counts, batch_lcs, batch_ngrams
 from .engine import Engine, count_each_pair, order_of
@@ -25,8 +25,8 @@ _CHINESE_BREAKS = [
 
 
 @cache
-def rouge_score_tokenizer(use_stemmer: bool) -> Tokenizer:
-    return Tokenizer(Normalizer(str.lower), _ascii_roles, stem=_porter_stems if use_stemmer else None)
+def rouge_score_splitter(use_stemmer: bool) -> Splitter:
+    return Splitter(Normalizer(str.lower), _ascii_roles, stem=_porter_stems if use_stemmer else None)
 
 
 def _ascii_roles(char: str) -> int:

@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 
 from ..core.columns import best_of_each_row, flatten_references
 from ..text.characters import offsets_of
-from ..text.splitting import FunctionTokenizer, Tokenizer
+from ..text.splitting import FunctionSplitter, Splitter
 from ..text.token_batch import number_tokens
 from .counts import batch_lcs, batch_ngrams, pair_lcs, pair_ngrams, pair_summary_lcs
 from .lcs_union import Sentences
 
 # All in characters. Under the first, NumPy's cost a call outweighs its speed.
-_FEW = 1_200
+_SMALL_CALL = 1_200
 _WORTH_A_THREAD = 60_000
 _CHUNK = 1_200_000
 _MOST_THREADS = 4
@@ -98,36 +98,36 @@ class Engine(ABC):
 
 
 @dataclass(frozen=True)
-class LinEngine(Engine):
+class CountEngine(Engine):
     """Clipped n-gram counts, one LCS over the whole text, and the union LCS over sentences."""
 
-    tokenizer: Tokenizer
+    splitter: Splitter
     sentence_ends: str
 
     def tokens(self, text: str) -> list[str]:
-        return self.tokenizer.tokens(text)
+        return self.splitter.tokens(text)
 
     def sentences(self, text: str) -> Sentences:
-        normalize = self.tokenizer.normalize
+        normalize = self.splitter.normalize
         ends = filter(None, map(normalize, f"\n{self.sentence_ends}"))
         boundary = "|".join(f"(?<={re.escape(end)})" for end in ends)
-        return list(map(self.tokenizer.split, filter(None, re.split(boundary, normalize(text)))))
+        return list(map(self.splitter.split, filter(None, re.split(boundary, normalize(text)))))
 
     def threads(self) -> int:
         # A user's function may not be safe in threads, and Lsum holds the interpreter lock.
-        if isinstance(self.tokenizer, FunctionTokenizer) or "rougeLsum" in self.rouge_types:
+        if isinstance(self.splitter, FunctionSplitter) or "rougeLsum" in self.rouge_types:
             return 1
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         return min(cores, _MOST_THREADS)
 
     def rows(self, predictions: Sequence[str], references: Sequence[Any]) -> NDArray[np.float64]:
-        is_few = len(predictions) < 16 and set(map(type, references)) == {str}
-        if is_few and sum(map(len, predictions)) + sum(map(len, references)) < _FEW:
+        is_small = len(predictions) < 16 and set(map(type, references)) == {str}
+        if is_small and sum(map(len, predictions)) + sum(map(len, references)) < _SMALL_CALL:
             return np.array(list(map(self.one_row, predictions, references)))
         return super().rows(predictions, references)
 
     def one_row(self, prediction: str, reference: str) -> list[float]:
-        ours, theirs = self.tokenizer.tokens(prediction), self.tokenizer.tokens(reference)
+        ours, theirs = self.splitter.tokens(prediction), self.splitter.tokens(reference)
         row = []
         for rouge_type in self.rouge_types:
             if rouge_type == "rougeL":
@@ -141,7 +141,7 @@ class LinEngine(Engine):
         return [*row, not (ours and theirs)]
 
     def counts(self, texts: list[str], order: NDArray[np.intp]) -> tuple[list[Any], NDArray[np.intp]]:
-        pairs = self.tokenizer.batch(texts, order)
+        pairs = self.splitter.batch(texts, order)
         counts: list[Any] = []
         for rouge_type in self.rouge_types:
             if rouge_type == "rougeL":

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from ..core.demo_texts import FRENCH_REFERENCES, FRENCH_SUMMARIES
 from ..text.language_check import has_chinese
 from ..text.normalization import Normalizer, fold_french
-from ..text.splitting import FunctionTokenizer, Tokenizer, character_roles, space_roles, word_roles
+from ..text.splitting import FunctionSplitter, Splitter, character_roles, space_roles, word_roles
 from .metric import Rouge
 
 _ROLES = {"word": word_roles, "space": space_roles, "char": character_roles}
@@ -31,13 +31,13 @@ class FrenchRouge(Rouge):
             return super().compat_values()
         return super().compat_values() | {"tokenizer": ("space",), "use_stemmer": (False,)}
 
-    def own_tokenizer(self) -> Tokenizer:
+    def own_splitter(self) -> Splitter:
         if callable(self.tokenizer):
-            spaced = _tokenizer("space", self.normalize is not False, self.use_stemmer)
-            return FunctionTokenizer(**vars(spaced), function=self.tokenizer)
-        return _tokenizer(self.tokenizer or "word", self.normalize is not False, self.use_stemmer)
+            spaced = _splitter("space", self.normalize is not False, self.use_stemmer)
+            return FunctionSplitter(**vars(spaced), function=self.tokenizer)
+        return _splitter(self.tokenizer or "word", self.normalize is not False, self.use_stemmer)
 
-    def advice(self, texts: list[str]) -> str | None:
+    def mismatch_warning(self, texts: list[str]) -> str | None:
         if callable(self.tokenizer) or self.tokenizer == "char" or not has_chinese(texts):
             return None
         return "This text is Chinese, which french_rouge does not cut into words. Use chinese_rouge."
@@ -54,9 +54,9 @@ class FrenchRouge(Rouge):
 
 
 @cache
-def _tokenizer(name: str, normalize: bool, use_stemmer: bool) -> Tokenizer:
+def _splitter(name: str, normalize: bool, use_stemmer: bool) -> Splitter:
     stem = _snowball_stems if use_stemmer else None
-    return Tokenizer(Normalizer(fold_french if normalize else None), _ROLES[name], stem=stem)
+    return Splitter(Normalizer(fold_french if normalize else None), _ROLES[name], stem=stem)
 
 
 def _snowball_stems(words: list[str]) -> list[str]:

@@ -16,9 +16,9 @@ from ..core.errors import InputError, shown, warn
 from ..core.row_metric import RowMetric, Rows, Scores
 from ..text.decoding_faults import review_texts
 from ..text.language_check import sample
-from ..text.splitting import Tokenizer, call_tokenizer
-from .compat import SetEngine, rouge_score_tokenizer
-from .engine import Engine, LinEngine
+from ..text.splitting import Splitter, call_tokenizer
+from .compat import SetEngine, rouge_score_splitter
+from .engine import CountEngine, Engine
 
 _ROUGE_TYPE = re.compile("rouge(?:[1-9][0-9]?|L|Lsum)")
 _DEFAULT_TYPES = ("rouge1", "rouge2", "rougeL")
@@ -55,12 +55,12 @@ class Rouge(RowMetric):
         return key.replace("rouge", "R-").replace("_", " ")
 
     @abstractmethod
-    def own_tokenizer(self) -> Tokenizer:
+    def own_splitter(self) -> Splitter:
         """The tokens when there is no `compat`."""
 
     @abstractmethod
-    def advice(self, texts: list[str]) -> str | None:
-        """A warning, if this sample of one side shows a likely mistake."""
+    def mismatch_warning(self, texts: list[str]) -> str | None:
+        """A warning, if the options do not suit the language or spacing of this sample of one side."""
 
     def compat_values(self) -> dict[str, tuple[Any, ...]]:
         """The values that agree with `compat`, for each option that it sets."""
@@ -81,9 +81,9 @@ class Rouge(RowMetric):
     @cached_property
     def engine(self) -> Engine:
         if self.compat is None:
-            return LinEngine(self.types, self.own_tokenizer(), self._sentence_ends())
+            return CountEngine(self.types, self.own_splitter(), self._sentence_ends())
         if self.compat == "rouge-score":
-            return LinEngine(self.types, rouge_score_tokenizer(getattr(self, "use_stemmer", False)), "")
+            return CountEngine(self.types, rouge_score_splitter(getattr(self, "use_stemmer", False)), "")
         return SetEngine(self.types, self.compat, self.compat_segmenter())
 
     def tokenize(self, texts: Sequence[str]) -> list[list[str]]:
@@ -93,10 +93,10 @@ class Rouge(RowMetric):
         return self.engine.rows(columns["predictions"], columns["references"])
 
     def review(self, rows: Rows, columns: Columns) -> None:
-        if advice := self.advice(sample(columns["references"])) or self.advice(
-            sample(columns["predictions"])
-        ):
-            warn(advice)
+        for side in ("references", "predictions"):
+            if warning := self.mismatch_warning(sample(columns[side])):
+                warn(warning)
+                break
         for side in self.inputs:
             review_texts(side, columns[side])
         if empty := np.count_nonzero(rows[:, -1]):

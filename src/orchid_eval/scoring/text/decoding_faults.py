@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..core.errors import shown, warn
+from .language_check import spaced_rows
 
 _ROWS = 4
 # In characters.
 _END = _SENTENCE = 200
 _FEWEST_TOKENS, _LONGEST_MEAN_TOKEN = 5, 8
 # A character that every match holds, which is far quicker to look for; the pattern; the cause and the fix.
-_SLIPS = [
+_FAULTS = [
     (
         "<",
         re.compile(r"<(?:pad|/?s|[be]os|extra_id_\d+|[|｜][^<>\s]+[|｜])>"),
@@ -37,11 +38,11 @@ _SLIPS = [
 
 
 def review_texts(name: str, column: Sequence[Any]) -> None:
-    """A slip in a script marks every row, so a few are enough, and a reward's small calls stay fast."""
-    rows = column[:: len(column) // _ROWS + 1]
+    """A fault in a script marks every row, so a few are enough, and a reward's small calls stay fast."""
+    rows = spaced_rows(column, _ROWS)
     texts = [row if isinstance(row, str) else row[0] for row in rows]
     ends = "\n".join([text if len(text) < _END else f"{text[:_END]} {text[-_END:]}" for text in texts])
-    for sign, pattern, advice in _SLIPS:
+    for sign, pattern, advice in _FAULTS:
         if sign in ends and (found := pattern.search(ends)):
             warn(f"The {name} hold {shown(found[0])}, which is scored as text but looks like {advice}.")
             return

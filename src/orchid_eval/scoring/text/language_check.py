@@ -1,4 +1,4 @@
-"""Notice text that the chosen tokens cannot score, from a sample of each side."""
+"""Tell the language, script and spacing of texts from a sample of them."""
 
 import re
 from collections.abc import Sequence
@@ -17,9 +17,13 @@ _BYTES_OF_EARLIER_SCRIPTS = bytes(range(0xE3))
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 128, 120
 
 
+def spaced_rows(column: Sequence[Any], most: int) -> Sequence[Any]:
+    return column[:: len(column) // most + 1]
+
+
 def sample(column: Sequence[Any], most: int = _SAMPLE_ROWS) -> list[str]:
     """The start of evenly spaced rows: enough to tell the language, at no cost on a large corpus."""
-    rows = column[:: len(column) // most + 1]
+    rows = spaced_rows(column, most)
     return [(row if isinstance(row, str) else row[0])[:_SAMPLE_CHARACTERS] for row in rows]
 
 

@@ -1,4 +1,4 @@
-"""jieba's tokens, computed by its Rust port wherever the two agree.
+"""jieba's tokens, computed by its Rust port, rjieba, wherever the two agree.
 
 Neither package's shared segmenter is used: a host program's `add_word` must not move a score.
 """
@@ -25,11 +25,11 @@ UserDict = str | os.PathLike[str] | Sequence[str]
 
 _LATIN = r"a-zA-Z0-9+#&._%\-"
 _IN_BLOCK = re.compile(f"[\u4e00-\u9fd5{_LATIN}]")
-# jieba takes these one at a time; the port reads them as Han or cannot receive them.
+# jieba takes these one at a time; rjieba reads them as Han or cannot receive them.
 _RARE = "\u3400-\u4dbf\u9fd6-\u9fff\ud800-\udfff\uf900-\ufaff\U00020000-\U0003ffff"
 _RARE_CHARACTER = re.compile(f"([{_RARE}])")
-_DISPUTED = re.compile(rf"[+#&._%\-{_RARE}](?:(?<=[{_RARE}])|(?<=[{_LATIN}].)|(?=[{_LATIN}]))")
-# Two cuts of "哈哈哈" can be equally likely, and the port's rounding then picks the other one.
+_CUT_DIFFERENTLY = re.compile(rf"[+#&._%\-{_RARE}](?:(?<=[{_RARE}])|(?<=[{_LATIN}].)|(?=[{_LATIN}]))")
+# Two cuts of "哈哈哈" can be equally likely, and rjieba's rounding then picks the other one.
 _TRIPLE = re.compile(r"([\u4e00-\u9fd5])\1\1")
 # jieba's time is quadratic in a run without punctuation, which a looping model can make endless.
 _HAN_RUN, _LONGEST_RUN_FOR_JIEBA = re.compile("[\u4e00-\u9fd5]+"), 2000
@@ -49,17 +49,17 @@ def cut(text: str) -> list[str]:
     """What `jieba.lcut(text)` gives with the default dictionary."""
     tokens: list[str] = []
     done = 0
-    for place in sorted([*(match.start() for match in _DISPUTED.finditer(text)), *_triples(text)]):
+    for place in sorted([*(match.start() for match in _CUT_DIFFERENTLY.finditer(text)), *_triples(text)]):
         if place < done:
             continue
         # Only this line needs a slower way. It takes its newline along, since "\r\n" is one token.
         start = max(done, text.rfind("\n", done, place) + 1)
-        tokens += _port().cut(text[done:start])
+        tokens += _rjieba().cut(text[done:start])
         done = text.find("\n", place) + 1 or len(text)
         line = text[start:done]
         needs_jieba = _TRIPLE.search(line) and max(map(len, _HAN_RUN.findall(line))) <= _LONGEST_RUN_FOR_JIEBA
-        tokens += _jieba(())(line) if needs_jieba else _cut_disputed(line)
-    tokens += _port().cut(text[done:])
+        tokens += _jieba(())(line) if needs_jieba else _cut_as_jieba(line)
+    tokens += _rjieba().cut(text[done:])
     return tokens
 
 
@@ -70,25 +70,25 @@ def _triples(text: str) -> list[int]:
     return [place for place in repeats.nonzero()[0].tolist() if _TRIPLE.match(text, place)]
 
 
-def _cut_disputed(text: str) -> list[str]:
-    """The port keeps "GPT-4" and "4.8L" whole, so Latin runs outside the dictionary are cut again."""
+def _cut_as_jieba(text: str) -> list[str]:
+    """rjieba keeps "GPT-4" and "4.8L" whole, so Latin runs outside the dictionary are cut again."""
     tokens = []
     for position, piece in enumerate(_RARE_CHARACTER.split(text)):
         if position % 2:
             tokens.append(piece)
             continue
-        for is_latin, group in groupby(_port().cut(piece), _is_unlisted_latin):
+        for is_latin, group in groupby(_rjieba().cut(piece), _is_unlisted_latin):
             run = list(group)
             tokens += _LATIN_TOKEN.findall("".join(run)) if is_latin else run
     return tokens
 
 
 def _is_unlisted_latin(token: str) -> bool:
-    return bool(_LATIN_RUN.fullmatch(token)) and not _port().has_word(token)
+    return bool(_LATIN_RUN.fullmatch(token)) and not _rjieba().has_word(token)
 
 
 @cache
-def _port() -> Any:
+def _rjieba() -> Any:
     import rjieba
 
     return rjieba.Jieba()
@@ -114,7 +114,7 @@ def dictionary_lines(user_dict: UserDict) -> tuple[str, ...]:
 
 
 def segmenter(entries: tuple[str, ...]) -> Segmenter:
-    """With entries, jieba itself does the work: the port weighs added words differently."""
+    """With entries, jieba itself does the work: rjieba weighs added words differently."""
     return _jieba(entries) if entries else cut
 
 

@@ -37,7 +37,7 @@ def character_roles(char: str) -> int:
 
 
 @dataclass(frozen=True)
-class Tokenizer:
+class Splitter:
     """`tokens` and `batch` give the same tokens; the second is for more than a few texts."""
 
     normalize: Normalizer
@@ -99,7 +99,7 @@ class Tokenizer:
 
 
 @dataclass(frozen=True, kw_only=True)
-class FunctionTokenizer(Tokenizer):
+class FunctionSplitter(Splitter):
     """A user's function in place of the roles."""
 
     function: Callable[[str], Any]
