@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..encoders.batches import batches, pad
-from ..encoders.devices import check_device, find_device, full_precision  # noqa: F401
+from ..encoders.devices import full_precision
 from .tokens import Ids, WindowTokenizer
 
 if TYPE_CHECKING:

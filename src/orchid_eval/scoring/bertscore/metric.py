@@ -1,14 +1,9 @@
-"""BERTScore (Zhang et al., 2020), with bert-score's values and without its truncation.
+"""BERTScore (Zhang et al., 2020), with bert-score's values and without its truncation."""
 
-The bertscore files import torch inside their functions: evaluate imports them all, extra or no extra.
-"""
-
-import os
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import metadata, util
+from importlib import metadata
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,12 +12,14 @@ from numpy.typing import NDArray
 
 from ..core.columns import Columns, check_references, check_texts, flatten_references
 from ..core.demo_texts import FRENCH_REFERENCES, FRENCH_SUMMARIES
-from ..core.errors import InputError, MissingExtraError, warn
-from ..core.row_metric import RowMetric, Rows, Scores, ratio
+from ..core.errors import InputError, option_text, warn
+from ..core.row_metric import Rows, Scores, ratio
+from ..encoders.devices import check_device, find_device
+from ..encoders.model_metric import ModelMetric, path_text
 from ..text.decoding_faults import review_texts
 from ..text.language_check import has_chinese, is_french, sample
 from .defaults import Choice, choose
-from .encoder import Encoder, check_device, find_device
+from .encoder import Encoder
 from .loading import load_encoder
 from .pairs import Matcher
 
@@ -30,17 +27,17 @@ _KEYS = ("precision", "recall", "f1")
 # A row holds the three scores, then what `review` needs in order to warn about all processes' examples.
 _EMPTY, _LONG, _WEIGHTLESS, _UNKNOWN, _TOKENS = range(len(_KEYS), len(_KEYS) + 5)
 _MANY_UNKNOWN = 0.01
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, kw_only=True)
-class BertScore(RowMetric):
+class BertScore(ModelMetric):
     name = "multilingual_bertscore"
     summary = "BERTScore for French and Chinese, with no truncation"
     citation = "Zhang, Kishore, Wu, Weinberger and Artzi, BERTScore, ICLR 2020, arXiv:1904.09675"
     inputs = {"predictions": check_texts, "references": check_references}
     demo_inputs = {"predictions": FRENCH_SUMMARIES, "references": FRENCH_REFERENCES, "lang": "fr"}
-    needs_model = True
+    extra = "bertscore"
+    packages = (*ModelMetric.packages, "bert_score")
     display_names = {
         "precision": "BERTScore P",
         "recall": "BERTScore R",
@@ -50,39 +47,23 @@ class BertScore(RowMetric):
     main_key = "f1"
 
     lang: str | None = None
-    model_type: str | Path | None = None
-    revision: str | None = None
     num_layers: int | None = None
     baseline_path: str | Path | None = None
     idf: bool = False
     long_text: Literal["window", "truncate", "error"] = "window"
     normalize: bool = False
-    device: str | int | None = None
-    progress: bool = True
-
-    @classmethod
-    def check_options(cls, options: Mapping[str, Any]) -> None:
-        # A torch.device passes too, though torch cannot be named in an annotation here.
-        is_device = type(options.get("device")).__module__ == "torch"
-        super().check_options({**options, "device": None} if is_device else options)
 
     def __post_init__(self) -> None:
-        for package in ("torch", "transformers", "bert_score"):
-            if util.find_spec(package) is None:
-                raise MissingExtraError.of(self.name, "bertscore", package.replace("_", "-"))
+        super().__post_init__()
         if self.lang is None and not self.model_type:
             raise InputError(
-                f'{self.name} needs a model: give lang="fr" (multilingual BERT), lang="zh" (Chinese BERT) or '
-                "model_type. On the command line: -o lang=fr."
+                f"{self.name} needs a model: give {option_text('lang', 'fr')} (multilingual BERT), "
+                f"{option_text('lang', 'zh')} (Chinese BERT) or {option_text('model_type')}."
             )
 
     @cached_property
     def choice(self) -> Choice:
-        model_type, baseline_path = (
-            os.path.expanduser(path) if path else None  # noqa: PTH111 (Path would drop a leading "./")
-            for path in (self.model_type, self.baseline_path)
-        )
-        return choose(self.lang, model_type, self.num_layers, baseline_path)
+        return choose(self.lang, path_text(self.model_type), self.num_layers, path_text(self.baseline_path))
 
     def encoder(self) -> Encoder:
         check_device(self.device)
@@ -99,6 +80,7 @@ class BertScore(RowMetric):
         return self.share_statistics(columns, columns)
 
     def share_statistics(self, columns: Columns, corpus: Columns) -> Rows:
+        self.refuse_surrogates(columns)
         references, owners = flatten_references(columns["references"])
         pairs = [(columns["predictions"][row], text) for row, text in zip(owners, references, strict=True)]
         matcher = self.matcher()
@@ -133,10 +115,6 @@ class BertScore(RowMetric):
             position = next(position for position, pair in enumerate(pairs) if text in pair)
             return f"{list(self.inputs)[pairs[position].index(text)]}[{rows[position]}]"
 
-        if damaged := next(filter(_SURROGATE.search, texts), None):
-            raise InputError(
-                f"{place(damaged)} holds a lone surrogate. Read its file with the right encoding."
-            )
         counts = {}
         for text, ids in zip(texts, tokenizer.encode(texts, self.normalize), strict=True):
             if self.long_text == "error" and len(ids) > tokenizer.room:

@@ -17,7 +17,7 @@ class Similarity(NamedTuple):
 
 def similarity(metric: BertScore, prediction: str, reference: str, most_tokens: int = 512) -> Similarity:
     """The first `most_tokens` of each text. Special tokens are left out, though the score can match them."""
-    metric.check_inputs({"predictions": [prediction], "references": [reference]})
+    metric.refuse_surrogates(metric.check_inputs({"predictions": [prediction], "references": [reference]}))
     matcher = metric.matcher()
     metric.count_tokens(matcher, [(prediction, reference)], [0])
     tokenizer = matcher.encoder.tokenizer

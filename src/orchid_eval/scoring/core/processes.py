@@ -71,7 +71,11 @@ def compute_together(group: Any, prepare: Callable[[], tuple[Metric, Columns]]) 
     _on_every_rank(
         group, lambda: metric.review(rows, {name: columns.get(name, []) for name in metric.inputs})
     )
-    return metric.summarize(rows)
+    if not metric.details:
+        return metric.summarize(rows)
+    own = _on_every_rank(group, lambda: metric.example_details(columns) if row_count(columns) else {})
+    details = join_batches([share for share in _gather(group, own) if share])
+    return metric.summarize(rows) | (details if order is None else take_rows(details, order))
 
 
 def _own_share(group: Any, columns: Columns) -> tuple[Columns, list[int] | None]:

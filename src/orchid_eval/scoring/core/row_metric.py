@@ -36,6 +36,11 @@ class RowMetric(Metric):
     def display_name(cls, key: str) -> str:
         return cls.display_names.get(key, key)
 
+    @classmethod
+    def direction(cls, key: str) -> int:
+        """1 where a higher score is better, -1 where a lower one is, and 0 where it only describes."""
+        return int("references" in cls.inputs)
+
     @abstractmethod
     def statistics(self, columns: Columns) -> Rows:
         """An (examples, k) array."""
@@ -50,6 +55,10 @@ class RowMetric(Metric):
 
     def detail_facts(self, totals: NDArray[np.float64]) -> Result:
         """What `details=True` adds that is no score, and so has no interval."""
+        return {}
+
+    def example_details(self, columns: Columns) -> Columns:
+        """What `details=True` adds about each example, for a metric that explains its scores."""
         return {}
 
     def example_scores(self, rows: Rows) -> Scores:
@@ -84,7 +93,7 @@ class RowMetric(Metric):
         return references[int(scores[self.main_key or next(iter(scores))].argmax())]
 
     def result(self, columns: Columns) -> Result:
-        return self.summarize(self.rows(columns))
+        return self.summarize(self.rows(columns)) | (self.example_details(columns) if self.details else {})
 
     def summarize(self, rows: Rows) -> Result:
         totals = total(rows)

@@ -1,0 +1,53 @@
+"""What the metrics that run a model share: their options, and the checks before any model is loaded."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import util
+from pathlib import Path
+from typing import Any, ClassVar
+
+from ..core.columns import Columns
+from ..core.errors import InputError, MissingExtraError
+from ..core.row_metric import RowMetric
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelMetric(RowMetric):
+    needs_model = True
+    # The extra of orchid-eval that the metric needs, and what it imports from that.
+    extra: ClassVar[str] = "models"
+    packages: ClassVar[tuple[str, ...]] = ("torch", "transformers")
+
+    model_type: str | Path | None = None
+    revision: str | None = None
+    device: str | int | None = None
+    progress: bool = True
+
+    @classmethod
+    def check_options(cls, options: Mapping[str, Any]) -> None:
+        # A torch.device passes too, though torch cannot be named in an annotation here.
+        is_device = type(options.get("device")).__module__ == "torch"
+        super().check_options({**options, "device": None} if is_device else options)
+
+    def __post_init__(self) -> None:
+        for package in self.packages:
+            if util.find_spec(package) is None:
+                raise MissingExtraError.of(self.name, self.extra, package.replace("_", "-"))
+
+    def refuse_surrogates(self, columns: Columns) -> None:
+        """A model's tokenizer takes UTF-8, which cannot hold them."""
+        for name in self.inputs:
+            for row, texts in enumerate(columns[name]):
+                if _SURROGATE.search(texts if isinstance(texts, str) else "".join(texts)):
+                    raise InputError(
+                        f"{name}[{row}] holds a lone surrogate. Read its file with the right encoding."
+                    )
+
+
+def path_text(path: str | Path | None) -> str | None:
+    """A Hub name or a path, with `~` expanded."""
+    return os.path.expanduser(path) if path else None  # noqa: PTH111 (Path would drop a leading "./")
