@@ -17,8 +17,8 @@ ROWS = [["id", "prediction"], *([str(number), "some text"] for number in range(5
 UNDER_A_MEMORY_CAP = """
 import resource, sys
 import openpyxl, pyarrow.parquet
-from orchid_eval.files.tables import read_table
-from orchid_eval.scoring.errors import InputError
+from orchid_eval.files.formats.reader import read_table
+from orchid_eval.scoring.core.errors import InputError
 
 used = int(open("/proc/self/statm").read().split()[5]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_DATA, (used + 300_000_000,) * 2)

@@ -45,20 +45,21 @@ def cell_text(value: object) -> str:
     return str(value)
 
 
-def parse_number(value: object, place: str) -> float | None:
+def parse_number(value: object, place: str = "") -> float | None:
     """The number in a cell, with a decimal point or comma; None if the cell is blank."""
     if is_blank(value):
         return None
+    subject = f"{place}: {shown(value)}" if place else shown(value)
     text = ""
     if isinstance(value, str | int | float | Decimal):
         text = unicodedata.normalize("NFKC", str(value)).strip().replace("−", "-").removeprefix("'")
     if _THOUSANDS_OR_DECIMALS.fullmatch(text):
         raise InputError(
-            f"{place}: {shown(value)} could be {text.replace(',', '.')} or {text.replace(',', '')}. "
+            f"{subject} could be {text.replace(',', '.')} or {text.replace(',', '')}. "
             "Write the one that you mean."
         )
     if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text.replace(",", "."))):
-        raise InputError(f"{place}: {shown(value)} is not a number. Write it as in 3, 3.5 or 3,5.")
+        raise InputError(f"{subject} is not a number. Write it as in 3, 3.5 or 3,5.")
     return number
 
 

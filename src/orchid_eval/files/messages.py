@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from ..scoring.core.errors import option_text
+
 
 def listed(items: Sequence[object], most: int = 20) -> str:
     """Such as "3, 8, 9 and 12 more"."""
@@ -16,3 +18,8 @@ def numbered(unit: str, numbers: Sequence[int]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def settle(option: str) -> str:
+    """The end of a warning about a guess."""
+    return f"Give {option_text(option)} to settle that."

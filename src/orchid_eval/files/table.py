@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ..scoring.core.errors import InputError, near_name, shown
+from ..scoring.core.errors import InputError, near_name, option_text, shown
 from .cells import name_key
 from .messages import listed, numbered
 
@@ -61,11 +61,11 @@ class Table:
     def find(self, *names: str) -> str | None:
         return next((header for name in names for header in self.find_all([name])), None)
 
-    def column(self, name: str, flag: str | None = None) -> list[Any]:
-        """The values under `name`. `flag` is the option that gave the name, for the error."""
+    def column(self, name: str, option: str | None = None) -> list[Any]:
+        """The values under `name`. `option` is the one that gave the name, for the error."""
         header = self.find(name)
         if header is None:
-            raise no_such_column(self.name, name, self.columns, flag)
+            raise no_such_column(self.name, name, self.columns, option)
         return self.columns[header]
 
     def take(self, rows: Sequence[int]) -> "Table":
@@ -79,15 +79,25 @@ class Table:
     def places(self, rows: Iterable[int]) -> str:
         return f"{self.name}, {numbered(self.unit, [self.lines[row] for row in rows])}"
 
+    def error(self, rows: Sequence[int], problem: str, column: str | None = None) -> InputError:
+        """A fault in the rows at those positions, under the numbers that the file itself gives them."""
+        return InputError(f"{self.places(rows)}: {problem}", column=column, row=self.lines[rows[0]])
+
+    def cell_error(self, row: int, column: str | None, problem: str) -> InputError:
+        place = self.place(row) + (f", column {shown(column)}" if column else "")
+        return InputError(f"{place}: {problem}", column=column, row=self.lines[row])
+
 
 def unnamed_column(position: int) -> str:
     return f"column {position}"
 
 
-def no_such_column(owner: str, name: str, columns: Mapping[str, object], flag: str | None) -> InputError:
+def no_such_column(owner: str, name: str, columns: Mapping[str, object], option: str | None) -> InputError:
     near = near_name(name, columns)
     return InputError(
-        f"There is no column {shown(name)}{f' (from {flag})' if flag else ''} in {owner}."
+        f"There is no column {shown(name)}{f' (from {option_text(option)})' if option else ''} in {owner}."
         + (f" Did you mean {shown(near)}?" if near else "")
-        + f" The columns are: {listed([shown(header, 30) for header in columns]) or 'none'}."
+        + f" The columns are: {listed([shown(header, 30) for header in columns]) or 'none'}.",
+        option=option,
+        column=name,
     )

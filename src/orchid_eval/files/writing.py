@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..scoring.core.errors import InputError
+from ..scoring.core.errors import InputError, option_text
 from .opening import STANDARD_STREAM, FilePath
 
 # The files that a command read. None stands for an option that was not given.
@@ -48,16 +48,18 @@ def check_output(path: FilePath, inputs: Inputs = ()) -> None:
 
 
 def check_report(path: FilePath | None, inputs: Inputs = ()) -> None:
-    """With the name left out, as in `--report a.txt b.txt`, a file meant as an input would be lost."""
+    """If the report's name is left out of a command, a file meant as an input takes its place."""
     if path is None:
         return
     if os.fspath(path) == STANDARD_STREAM:
-        raise InputError("The scores go to standard output. Name a file for --report.")
+        raise InputError(f"The scores go to standard output. Name a file for {option_text('report')}.")
     check_output(path, inputs)
     if Path(path).is_file() and Path(path).suffix.lower() not in (".html", ".htm"):
         with Path(path).open("rb") as existing:
             if existing.read(9).lower() not in (b"", b"<!doctype"):
-                raise InputError(f"--report would overwrite {path}, which is no report. Name an .html file.")
+                raise InputError(
+                    f"{option_text('report')} would overwrite {path}, which is no report. Name an .html file."
+                )
 
 
 @contextmanager

@@ -225,7 +225,7 @@ def test_a_workbook_with_a_cover_a_title_and_empty_rows(save):
 
 def test_the_choice_of_a_sheet_is_announced_and_can_be_made(save):
     save("f.xlsx", workbook(Dev=ROWS[:2], Test=ROWS))
-    with pytest.warns(ScoreWarning, match="'Dev', and not 'Test'.*--sheet"):
+    with pytest.warns(ScoreWarning, match="'Dev', and not 'Test'.*sheet"):
         assert len(read("f.xlsx")) == 1
     assert sides(read("f.xlsx", sheet="test")) == ROWS
     with pytest.raises(InputError, match="Did you mean 'Test'"):

@@ -84,7 +84,7 @@ def test_the_unlabelled_rows_of_the_nlpcc_training_file_are_refused_by_line(cli,
 
 def test_reading_text_and_csv_imports_nothing_heavy(save):
     code = (
-        "import json, sys; from orchid_eval.files.systems import read_systems; "
+        "import json, sys; from orchid_eval.files.predictions.systems import read_systems; "
         "read_systems(['p.txt'], ['g.csv']); print(json.dumps(list(sys.modules)))"
     )
     save("p.txt", "a\n"), save("g.csv", "gold\nA\n")

@@ -56,7 +56,7 @@ def test_a_group_column_is_not_taken_for_ids(save):
     ],
 )
 def test_missing_and_repeated_ids_are_reported(save, rows, message):
-    with pytest.raises(InputError, match=f"{message}.*--ignore-ids"):
+    with pytest.raises(InputError, match=f"{message}.*ignore_ids"):
         read_systems([save("p.csv", "id,pred\n" + rows)], [save("gold.csv", GOLD)])
 
 
@@ -105,7 +105,7 @@ def test_an_empty_prediction_keeps_its_place_in_a_single_column(save, suffix):
 
 @pytest.mark.parametrize("lines", [["pro", "con", "mixed"], ["0", "1", "2"], ["Le chat dort.", "b", "c"]])
 def test_a_column_without_a_header_keeps_its_first_example(save, lines):
-    with pytest.warns(ScoreWarning, match="no header.*--prediction-column"):
+    with pytest.warns(ScoreWarning, match="no header.*prediction_column"):
         assert only(read_systems([save("p.csv", "\n".join(lines))], [save("gold.csv", GOLD)])) == lines
 
 
@@ -118,14 +118,14 @@ def test_a_column_without_a_header_keeps_its_first_example(save, lines):
         ("output,prediction\nb,a\n", "read from 'prediction', not 'output'"),
     ],
 )
-def test_a_guessed_column_is_announced_with_its_flag(save, text, message):
-    with pytest.warns(ScoreWarning, match=f"{message}.*--prediction-column"):
+def test_a_guessed_column_is_announced_with_its_option(save, text, message):
+    with pytest.warns(ScoreWarning, match=f"{message}.*prediction_column"):
         assert only(read_systems([save("p.csv", text)], [save("g.txt", "A\n")])) == ["a"]
 
 
 @pytest.mark.parametrize("text", ["id,summary\n1,a\n", "text,summary\ndoc,a\n", "gold,one,two\nA,a,b\n"])
 def test_a_file_alone_is_never_scored_against_itself_or_its_sources(save, text):
-    with pytest.raises(InputError, match=r"Cannot tell which column .*--prediction-column"):
+    with pytest.raises(InputError, match=r"Cannot tell which column .*prediction_column"):
         read_systems([save("f.csv", text)])
 
 
@@ -133,7 +133,7 @@ def test_named_columns(save):
     reading = Reading(prediction_columns=["label", "B"], reference_columns=["output"])
     examples = read_systems([save("f.csv", "output,label,b\nA,a,b\n")], reading=reading)
     assert (examples.systems, examples.references) == ({"label": ["a"], "b": ["b"]}, ["A"])
-    with pytest.raises(InputError, match=r"no column 'outputt' \(from --reference-column\)"):
+    with pytest.raises(InputError, match=r"no column 'outputt' \(from reference_column\)"):
         read_systems(["f.csv"], reading=Reading(reference_columns=["outputt"]))
 
 
@@ -213,7 +213,7 @@ def test_sources_come_from_a_file_or_a_column(save):
     examples = read_systems([save("f.csv", "document,pred\ndoc,a\n")], needs=["sources"])
     assert (examples.sources, examples.references) == (["doc"], None)
     assert read_systems(["f.csv"], sources=save("s.txt", "other\n"), needs=["sources"]).sources == ["other"]
-    with pytest.raises(InputError, match="-s"):
+    with pytest.raises(InputError, match="sources"):
         read_systems(["s.txt"], needs=["sources"])
 
 

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from ...files.judgments.scores import AutomaticScores
-from ...files.judgments.sheet import label_key
+from ...files.judgments.sheet import spelling_key
 from ...files.messages import counted, listed
 from ...scoring.bws.judgments import Design, read_judgments
 from ...scoring.bws.metric import BestWorst
@@ -69,7 +69,7 @@ def review_scored_texts(judged: Mapping[tuple[str, str], str], automatic: Automa
 
     def letters(text: str) -> list[str]:
         # Raters may have seen the text detokenized.
-        return list(filter(str.isalnum, label_key(text)))
+        return list(filter(str.isalnum, spelling_key(text)))
 
     shared = [key for key in judged if key in automatic.texts]
     if other := [key for key in shared if letters(judged[key]) != letters(automatic.texts[key])]:
@@ -83,8 +83,8 @@ def review_scored_texts(judged: Mapping[tuple[str, str], str], automatic: Automa
 def _system_names(judged: Sequence[str], automatic: AutomaticScores) -> dict[str, str]:
     """Each judged system's name among the automatic scores."""
     scored = list(dict.fromkeys(system for _, system in automatic.rows))
-    spellings = {label_key(name): name for name in scored}
-    names = {name: spellings[label_key(name)] for name in judged if label_key(name) in spellings}
+    spellings = {spelling_key(name): name for name in scored}
+    names = {name: spellings[spelling_key(name)] for name in judged if spelling_key(name) in spellings}
     if len(judged) == len(scored) == 1 and (judged == [ALL_SYSTEMS] or scored == [""]):
         return {judged[0]: scored[0]}
     if not names:

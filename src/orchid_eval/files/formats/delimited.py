@@ -119,7 +119,8 @@ def _rows(text: str, name: str, separator: str, *, quoted: bool = True, strict: 
     except csv.Error:
         raise InputError(
             f"{name}, line {line}: a cell opens with a quotation mark, and does not end with one. "
-            'Enclose the whole cell in quotes, and write each mark inside it twice ("").'
+            'Enclose the whole cell in quotes, and write each mark inside it twice ("").',
+            row=line,
         ) from None
 
 

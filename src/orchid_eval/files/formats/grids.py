@@ -81,7 +81,8 @@ def misshapen_error(name: str, rows: Sequence[Row], lines: Sequence[int]) -> Inp
     return InputError(
         f"{name}, {numbered('line', lines)}: the cells do not match the header. Line {header_line} names "
         f"{counted(len(header), 'column')}, and line {lines[0]} has {counted(len(first), 'cell')}. "
-        "Put double quotes around a text that holds the separator or a line break."
+        "Put double quotes around a text that holds the separator or a line break.",
+        row=lines[0],
     )
 
 

@@ -54,7 +54,8 @@ def _next_value(decoder: json.JSONDecoder, text: str, position: int, name: str, 
         raise InputError(
             f"{name}, line {error.lineno}, column {error.colno} is not valid JSON "
             f"({error.msg.removesuffix(' at')}): {shown(text[max(error.pos - 20, 0) : error.pos + 20])}. "
-            "Mend it there, or write the file again with json.dump."
+            "Mend it there, or write the file again with json.dump.",
+            row=error.lineno,
         ) from None
     except InputError as error:
         raise InputError(f"{name}, in the value that begins on line {line}: {error}") from None

@@ -1,14 +1,13 @@
 """Write rows in the format that a file's name asks for."""
 
 import csv
-import gc
 import io
 import json
 import os
 import re
-import sys
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
@@ -101,43 +100,45 @@ def _lines(header: Header, rows: Rows) -> str:
 
 def _workbook(header: Header, rows: Rows) -> bytes:
     from openpyxl import Workbook
-    from openpyxl.styles import Alignment
+    from openpyxl.utils import get_column_letter
 
-    book, wrapped = Workbook(), Alignment(wrap_text=True, vertical="top")
-    widths: dict[str, int] = {}
-    for number, row in enumerate([header, *rows], 1):
-        if number > _MOST_SHEET_ROWS:
-            raise InputError(f"A sheet holds {_MOST_SHEET_ROWS:,} rows at most. Use .csv or .jsonl.")
-        for column, value in enumerate(row, 1):
-            # A sheet keeps 15 digits, so a longer id is stored as text.
-            if _is_number(value) and abs(value) < 1e15:
-                book.active.cell(number, column, value)
-            elif text := _sheet_text(value, number):
-                # openpyxl takes "=1+1" for a formula and "#N/A" for an error.
-                cell = book.active.cell(number, column, text)
-                cell.data_type = "s"
-                widths[cell.column_letter] = max(len(text), widths.get(cell.column_letter, 0))
-                if len(text) > _WIDEST_COLUMN // 2:
-                    cell.alignment = wrapped
-    for letter, width in widths.items():
-        book.active.column_dimensions[letter].width = min(max(width + 2, 10), _WIDEST_COLUMN)
-    book.active.freeze_panes = "A2"
-    content = io.BytesIO()
+    book, content = Workbook(write_only=True), io.BytesIO()
+    sheet = book.create_sheet()
+    grid = [[_sheet_cell(sheet, value, n) for value in row] for n, row in enumerate([header, *rows], 1)]
+    if len(grid) > _MOST_SHEET_ROWS:
+        raise InputError(f"A sheet holds {_MOST_SHEET_ROWS:,} rows at most. Use .csv or .jsonl.")
+    for column, cells in enumerate(zip(*grid, strict=True), 1):
+        width = max(len(cell.value) if cell.data_type == "s" else 0 for cell in cells)
+        sheet.column_dimensions[get_column_letter(column)].width = min(max(width + 2, 10), _WIDEST_COLUMN)
+    sheet.freeze_panes = "A2"
     try:
+        for row in grid:
+            sheet.append(row)
         book.save(content)
     except OSError as error:
-        _close_quietly(error)
+        # The sheet is assembled in a temporary file. Left open on a full disk, it would fail again at exit.
+        with suppress(Exception):
+            sheet.close()
         error.filename = tempfile.gettempdir()
         raise
     return content.getvalue()
 
 
-def _close_quietly(error: OSError) -> None:
-    """openpyxl leaves its temporary file open on a full disk, and closing it prints a second failure."""
-    hook, sys.unraisablehook = sys.unraisablehook, lambda _failure: None
-    error.__traceback__ = error.__context__ = None
-    gc.collect()
-    sys.unraisablehook = hook
+def _sheet_cell(sheet: Any, value: Any, row: int) -> Any:
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment
+
+    # A sheet keeps 15 digits, so a longer id is stored as text.
+    if _is_number(value) and abs(value) < 1e15:
+        return WriteOnlyCell(sheet, value)
+    text = _sheet_text(value, row)
+    cell = WriteOnlyCell(sheet, text or None)
+    if text:
+        # openpyxl takes "=1+1" for a formula and "#N/A" for an error.
+        cell.data_type = "s"
+    if len(text) > _WIDEST_COLUMN // 2:
+        cell.alignment = Alignment(wrap_text=True, vertical="top")
+    return cell
 
 
 def _sheet_text(value: object, row: int) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 from ...scoring.core.errors import InputError, shown, unknown_name, warn
 from ..cells import name_key
 from ..limits import TABLE_CELLS, UNPACKED_TABLE
-from ..messages import listed, numbered
+from ..messages import listed, numbered, settle
 from ..table import Table
 from .grids import HEADER_SEARCH, Row, filled, grid_table, header_position, known_headers
 
@@ -85,7 +85,7 @@ def _likeliest_sheet(book: Any, name: str, expected: Set[str]) -> Any:
         return book.worksheets[0]
     best = max(known, key=known.__getitem__)
     if rivals := [shown(title) for title in known if title != best and (known[title] or not known[best])]:
-        warn(f"{name}: read the sheet {shown(best)}, and not {listed(rivals)}. Pass --sheet to choose.")
+        warn(f"{name}: read the sheet {shown(best)}, and not {listed(rivals)}. {settle('sheet')}")
     return book[best]
 
 

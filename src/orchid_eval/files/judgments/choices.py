@@ -6,12 +6,12 @@ from itertools import count, takewhile
 from string import ascii_lowercase
 from typing import Any
 
-from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.errors import InputError, option_text, shown, warn
 from ..cells import cell_text, name_key
 from ..formats.json_values import parse_json
-from ..messages import counted
+from ..messages import counted, settle
 from .headers import BEST, ITEM_STEMS, WORST
-from .sheet import Extract, Sheet, bare, is_unanswered, label_key, quoted
+from .sheet import Extract, JudgmentFile, bare, is_unanswered, quoted, spelling_key
 
 _TIES = {"tie", "tied", "draw", "equal", "same", "none", "neither", "both", "=", "égalité", "平局", "持平"}
 _WORDS = (("left", "first", "gauche", "左"), ("right", "second", "droite", "右"))
@@ -21,21 +21,19 @@ _BY_ASPECT = re.compile(r"(best|worst)[ _.-]+(.+)|(.+?)[ _.-]+(best|worst)", re.
 Questions = dict[str, tuple[str | None, str | None]]
 
 
-def extract_choices(sheet: Sheet) -> Extract:
-    shown_items = _items(sheet)
-    labels = sheet.labels("aspects", "documents", "raters")
-    if sheet.roles.get("documents") == [sheet.find("id")] and len(set(labels["documents"])) == len(
-        shown_items
-    ):
+def extract_choices(file: JudgmentFile) -> Extract:
+    shown_items = _items(file)
+    labels = file.labels("aspects", "documents", "raters")
+    if file.roles.get("documents") == [file.find("id")] and len(set(labels["documents"])) == len(shown_items):
         # It numbers the rows, and would hide which of them show the same items.
-        del labels["documents"], sheet.roles["documents"]
-    positions = _positions(sheet.roles["items"], max(map(len, shown_items)))
-    questions = _questions(sheet, shown_items, positions, "aspects" in labels)
+        del labels["documents"], file.roles["documents"]
+    positions = _positions(file.roles["items"], max(map(len, shown_items)))
+    questions = _questions(file, shown_items, positions, "aspects" in labels)
     for role, headers in zip(("best", "worst"), zip(*questions.values(), strict=True), strict=True):
-        sheet.roles[role] = list(filter(None, headers))
-    cells = {header: sheet.texts(header) for header in sheet.roles["best"] + sheet.roles["worst"]}
-    choices = _choices(sheet, cells, shown_items, positions)
-    origins = [(row, aspect) for row in range(len(sheet.table)) for aspect in questions]
+        file.roles[role] = list(filter(None, headers))
+    cells = {header: file.texts(header) for header in file.roles["best"] + file.roles["worst"]}
+    choices = _choices(file, cells, shown_items, positions)
+    origins = [(row, aspect) for row in range(len(file.table)) for aspect in questions]
     unanswered = {
         (row, aspect)
         for row, aspect in origins
@@ -45,13 +43,13 @@ def extract_choices(sheet: Sheet) -> Extract:
             if header
         )
     }
-    if unanswered and sheet.layout.skip_unanswered:
-        warn(f"{sheet.table.name}: {counted(len(unanswered), 'blank answer')} left out.")
+    if unanswered and file.layout.skip_unanswered:
+        warn(f"{file.table.name}: {counted(len(unanswered), 'blank answer')} left out.")
         origins = [origin for origin in origins if origin not in unanswered]
     elif unanswered:
         warn(
-            f"{sheet.table.places(sorted({row for row, _ in unanswered}))}: a blank answer counts as a tie. "
-            "If these were not answered, leave them out with --skip-unanswered."
+            f"{file.table.places(sorted({row for row, _ in unanswered}))}: a blank answer counts as a tie. "
+            f"If these were not answered, leave them out with {option_text('skip_unanswered', True)}."
         )
     columns: dict[str, list[Any]] = {
         name: [texts[row] for row, _ in origins] for name, texts in labels.items()
@@ -66,40 +64,42 @@ def extract_choices(sheet: Sheet) -> Extract:
     return Extract(columns, [row for row, _ in origins], [])
 
 
-def _items(sheet: Sheet) -> list[list[str]]:
+def _items(file: JudgmentFile) -> list[list[str]]:
     """Each row's items by position; "" where it has none."""
-    headers = sheet.roles["items"] = item_columns(sheet)
+    headers = file.roles["items"] = item_columns(file)
     if not headers:
-        raise sheet.cannot_tell(
-            "which columns name the items shown", "--item-columns A,B (ratings are for `human likert`)"
+        raise file.cannot_tell(
+            "which columns name the items shown", "item_columns", " (ratings are for Likert scoring)"
         )
     if len(headers) > 1:
-        return list(map(list, zip(*map(sheet.texts, headers), strict=True)))
+        return list(map(list, zip(*map(file.texts, headers), strict=True)))
     rows = []
-    for row, cell in enumerate(sheet.table.columns[headers[0]]):
+    for row, cell in enumerate(file.table.columns[headers[0]]):
         is_json = isinstance(cell, str) and cell.lstrip().startswith("[")
-        items = parse_json(cell, sheet.table.place(row)) if is_json else cell
+        items = parse_json(cell, file.table.place(row)) if is_json else cell
         if not isinstance(items, list):
-            raise InputError(
-                f"{sheet.table.place(row)}: {shown(cell)} is not a list of items. Write it as "
-                '["A", "B"], or name a column for each item with --item-columns.'
+            raise file.table.error(
+                [row],
+                f'{shown(cell)} is not a list of items. Write it as ["A", "B"], or name a column for each '
+                f"item with {option_text('item_columns')}.",
+                headers[0],
             )
         rows.append([cell_text(item).strip() for item in items])
     return rows
 
 
-def item_columns(sheet: Sheet) -> list[str]:
-    if sheet.layout.items:
-        return sheet.named(sheet.layout.items, "--item-columns")
+def item_columns(file: JudgmentFile) -> list[str]:
+    if file.layout.items:
+        return file.named(file.layout.items, "item_columns")
     for stem in [*ITEM_STEMS, ""]:
         for places in (count(0), count(1), ascii_lowercase):
-            headers = takewhile(bool, (sheet.find(f"{stem}{place}") for place in places))
+            headers = takewhile(bool, (file.find(f"{stem}{place}") for place in places))
             if len(found := list(map(str, headers))) > 1:
                 return found
-        sides = [sheet.find(stem + side, side + stem) for side in ("left", "right")]
+        sides = [file.find(stem + side, side + stem) for side in ("left", "right")]
         if all(sides):
             return list(map(str, sides))
-    return list(filter(None, [sheet.find("items")]))
+    return list(filter(None, [file.find("items")]))
 
 
 def _positions(headers: Sequence[str], size: int) -> list[dict[str, int]]:
@@ -112,7 +112,7 @@ def _positions(headers: Sequence[str], size: int) -> list[dict[str, int]]:
 
 
 def _by_position(text: str, items: Sequence[str], style: dict[str, int]) -> str | None:
-    key = name_key(label_key(text))
+    key = name_key(spelling_key(text))
     place = style.get(key, style.get(_BEFORE_POSITION.sub("", key), len(items)))
     return items[place] or None if place < len(items) else None
 
@@ -120,50 +120,55 @@ def _by_position(text: str, items: Sequence[str], style: dict[str, int]) -> str 
 def _by_name(text: str, items: Sequence[str]) -> str | None:
     if not text or text in items:
         return text or None
-    key = label_key(text)
-    matches = {item for item in items if label_key(item) == key}
+    key = spelling_key(text)
+    matches = {item for item in items if spelling_key(item) == key}
     return matches.pop() or None if len(matches) == 1 else None
 
 
 def _questions(
-    sheet: Sheet, items: list[list[str]], positions: list[dict[str, int]], has_aspects: bool
+    file: JudgmentFile, items: list[list[str]], positions: list[dict[str, int]], has_aspects: bool
 ) -> Questions:
-    best = sheet.named(sheet.layout.best, "--best-columns")
-    worst = sheet.named(sheet.layout.worst, "--worst-columns")
+    best = file.named(file.layout.best, "best_columns")
+    worst = file.named(file.layout.worst, "worst_columns")
     if len(best) < 2 and len(worst) < 2:
-        single = best[0] if best else sheet.find(*BEST)
+        single = best[0] if best else file.find(*BEST)
         if single or worst:
-            return {"": (single, worst[0] if worst else sheet.find(*WORST))}
+            return {"": (single, worst[0] if worst else file.find(*WORST))}
     if has_aspects:
-        raise sheet.cannot_tell("which one column holds the best choice", "--best-columns")
-    if not best and (paired := _paired_columns(sheet)):
+        raise file.cannot_tell("which one column holds the best choice", "best_columns")
+    if not best and (paired := _paired_columns(file)):
         return paired
     if worst and len(worst) != len(best):
-        raise InputError("Give --worst-columns one column for each of --best-columns, in the same order.")
+        raise InputError(
+            f"Give {option_text('worst_columns')} one column for each of {option_text('best_columns')}, "
+            "in the same order.",
+            option="worst_columns",
+        )
 
     def is_choice(row: int, text: str) -> bool:
         readings = (_by_position(text, items[row], style) for style in positions)
         return text.casefold() in _TIES or bool(_by_name(text, items[row]) or any(readings))
 
-    if not best and not (best := sheet.candidates(is_choice)):
-        raise sheet.cannot_tell("which columns hold the choices", "--best-columns")
-    if not sheet.layout.best and not all(map(sheet.is_sure, best)):
-        warn(
-            f"{sheet.table.name}: took {quoted(best)} for best choices. If that is wrong, use --best-columns."
-        )
+    if not best and not (best := file.candidates(is_choice)):
+        raise file.cannot_tell("which columns hold the choices", "best_columns")
+    if not file.layout.best and not all(map(file.is_sure, best)):
+        warn(f"{file.table.name}: took {quoted(best)} for best choices. {settle('best_columns')}")
     aspects = [
         found[2] or found[3] if (found := _BY_ASPECT.fullmatch(name)) else name for name in map(bare, best)
     ]
     if len(set(aspects)) < len(best):
-        raise InputError(f"{quoted(best)} are not columns of different aspects. Change --best-columns.")
+        raise InputError(
+            f"{quoted(best)} are not columns of different aspects. Change {option_text('best_columns')}.",
+            option="best_columns",
+        )
     return {aspect: (best[place], worst[place] if worst else None) for place, aspect in enumerate(aspects)}
 
 
-def _paired_columns(sheet: Sheet) -> Questions:
+def _paired_columns(file: JudgmentFile) -> Questions:
     """best_fluency and worst_fluency, or fluency_best and fluency_worst."""
     names: dict[str, str] = {}
     sides: dict[str, dict[str, str]] = {}
-    for header in sheet.table.columns:
+    for header in file.table.columns:
         if found := _BY_ASPECT.fullmatch(bare(header)):
             aspect = names.setdefault(name_key(found[2] or found[3]), found[2] or found[3])
             sides.setdefault(aspect, {})[(found[1] or found[4]).lower()] = header
@@ -171,7 +176,7 @@ def _paired_columns(sheet: Sheet) -> Questions:
 
 
 def _choices(
-    sheet: Sheet, cells: dict[str, list[str]], items: list[list[str]], positions: list[dict[str, int]]
+    file: JudgmentFile, cells: dict[str, list[str]], items: list[list[str]], positions: list[dict[str, int]]
 ) -> dict[str, list[str | None]]:
     """The item that each cell chooses, None for no choice, or the cell itself if it chooses no item."""
     texts = [text for column in cells.values() for text in column]
@@ -185,7 +190,7 @@ def _choices(
         default=[None] * len(texts),
     )
     named = list(map(_by_name, texts, tuples))
-    found = placed if _are_positions(sheet, named, placed) else named
+    found = placed if _are_positions(file, named, placed) else named
     from_zero = set(map(str, range(max(map(len, items)))))
     if (
         found is placed
@@ -193,7 +198,7 @@ def _choices(
         and all(text in from_zero or not _unchosen(text, ()) for text in distinct)
     ):
         raise InputError(
-            f"{sheet.table.name}: the choices seem to count positions from 0, and the first position is 1. "
+            f"{file.table.name}: the choices seem to count positions from 0, and the first position is 1. "
             "Add 1 to each; if 0 stands for a tie, write tie."
         )
     choices = [
@@ -207,16 +212,17 @@ def _understood(choices: Sequence[str | None]) -> int:
     return len(choices) - choices.count(None)
 
 
-def _are_positions(sheet: Sheet, named: Sequence[str | None], placed: Sequence[str | None]) -> bool:
-    if sheet.layout.answers is None and named != placed and _understood(named) == _understood(placed):
-        doubt = f"{sheet.table.name}: the choices could be the items' names or their positions"
+def _are_positions(file: JudgmentFile, named: Sequence[str | None], placed: Sequence[str | None]) -> bool:
+    if file.layout.answers is None and named != placed and _understood(named) == _understood(placed):
+        doubt = f"{file.table.name}: the choices could be the items' names or their positions"
+        either = f"{option_text('answers', 'names')} or {option_text('answers', 'positions')}"
         # Crowd workers are seldom shown the names.
-        if sheet.answer_columns:
-            raise InputError(f"{doubt}. Say which with --answers names or --answers positions.")
-        warn(f"{doubt}, and were read as names. Settle it with --answers names or --answers positions.")
-    stated = sheet.layout.answers
+        if file.answer_columns:
+            raise InputError(f"{doubt}. Say which with {either}.", option="answers")
+        warn(f"{doubt}, and were read as names. Settle it with {either}.")
+    stated = file.layout.answers
     are_positions = stated == "positions" if stated else _understood(placed) > _understood(named)
-    sheet.roles["choices"] = ["positions" if are_positions else "names"]
+    file.roles["choices"] = ["positions" if are_positions else "names"]
     return are_positions
 
 

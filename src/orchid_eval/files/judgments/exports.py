@@ -140,9 +140,10 @@ def _of_tasks(table: Table) -> tuple[Table, list[str]]:
                 facts.append({"id": ids[row], "annotator": rater, **data})
                 answers.append(_answers(annotation.get("result") or ()))
         except (AttributeError, KeyError, TypeError):
-            raise InputError(
-                f"{table.place(row)}: this is not a task as Label Studio exports it, with an object under "
-                '"data" and a list under "annotations". Export the project again as JSON or CSV.'
+            raise table.error(
+                [row],
+                'this is not a task as Label Studio exports it, with an object under "data" and a list '
+                'under "annotations". Export the project again as JSON or CSV.',
             ) from None
     if skipped:
         warn(f"{table.name}: {counted(skipped, 'task')} skipped or not annotated, and left out.")

@@ -8,14 +8,14 @@ from itertools import chain
 from typing import Any, Literal
 
 from ...scoring.core.columns import Columns, join_batches, row_count, take_rows
-from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.errors import InputError, option_text, shown, warn
 from ...scoring.core.judgment_columns import RowError
 from ..messages import listed
 from ..opening import FilePath, check_distinct
 from ..table import Table
 from .choices import extract_choices, item_columns
 from .ratings import extract_ratings
-from .sheet import Layout, Sheet, label_key, matching_rows
+from .sheet import JudgmentFile, Layout, matching_rows, spelling_key
 
 __all__ = ["Judgments", "Kind", "Layout", "read_judgments", "selected_judgments"]
 
@@ -29,8 +29,8 @@ _SINGULAR = {"items": "the tuple", "ratings": "the rating"}
 class Judgments:
     kind: Kind
     columns: Columns
-    # Where a row of `columns` came from, such as "batch.csv, line 5".
-    place: Callable[[int], str]
+    # The error for a problem in a row of `columns`, which says where that row came from.
+    error: Callable[[int, str], InputError]
     # The metric's options that the files fix.
     options: dict[str, Any] = field(default_factory=dict)
     # For each file, a line that says which columns were taken for what.
@@ -44,7 +44,7 @@ class Judgments:
             yield
         except RowError as error:
             subject = _SINGULAR.get(error.column, f"the {error.column.removesuffix('s')}")
-            raise InputError(f"{self.place(error.row)}: {subject} {error.problem}") from None
+            raise self.error(error.row, f"{subject} {error.problem}") from None
 
 
 def read_judgments(
@@ -52,32 +52,35 @@ def read_judgments(
 ) -> Judgments:
     """Without `kind`, it is "bws" if the first file has columns of items."""
     check_distinct(paths)
-    sheets = [sheet for path in paths if len((sheet := Sheet(path, layout or Layout())).table)]
-    if not sheets:
+    files = [file for path in paths if len((file := JudgmentFile(path, layout or Layout())).table)]
+    if not files:
         raise _nothing_left(paths)
-    kind = kind or ("bws" if item_columns(sheets[0]) and not sheets[0].layout.ratings else "likert")
-    extracts = list(map(extract_choices if kind == "bws" else extract_ratings, sheets))
+    kind = kind or ("bws" if item_columns(files[0]) and not files[0].layout.ratings else "likert")
+    extracts = list(map(extract_choices if kind == "bws" else extract_ratings, files))
     columns = join_batches([extract.columns for extract in extracts])
     if not row_count(columns):
         raise _nothing_left(paths)
     _unify_spellings(columns)
-    if kind == "likert" and len(sheets) > 1 and "systems" not in columns:
-        warn("No file has a system column, so all their ratings count for one system. See --system-column.")
+    if kind == "likert" and len(files) > 1 and "systems" not in columns:
+        warn(
+            "No file has a system column, so all their ratings count for one system. "
+            f"See {option_text('system_column')}."
+        )
 
-    def place(row: int) -> str:
+    def error(row: int, problem: str) -> InputError:
         part = 0
         while row >= len(extracts[part].rows):
             row, part = row - len(extracts[part].rows), part + 1
         _, rows, headers = extracts[part]
-        return sheets[part].table.place(rows[row]) + (f", column {shown(headers[row])}" if headers else "")
+        return files[part].table.cell_error(rows[row], headers[row] if headers else None, problem)
 
     answers = [
         header
-        for sheet in sheets
+        for file in files
         for role in ("ratings", "best", "worst")
-        for header in sheet.roles.get(role, ())
+        for header in file.roles.get(role, ())
     ]
-    return Judgments(kind, columns, place, {}, [sheet.description() for sheet in sheets], answers)
+    return Judgments(kind, columns, error, {}, [file.description() for file in files], answers)
 
 
 def selected_judgments(
@@ -85,10 +88,13 @@ def selected_judgments(
 ) -> Judgments:
     """Judgments that are already a metric's inputs, as a study's are, under `layout.where`."""
     labels = {key.removesuffix("s"): column for key, column in columns.items() if key != "items"}
-    rows = matching_rows(Table(name, labels, range(row_count(columns))), layout.where)
+    table = Table(name, labels, range(1, row_count(columns) + 1), "answer")
+    rows = matching_rows(table, layout.where)
     if not rows:
         raise _nothing_left([name])
-    return Judgments(kind, take_rows(columns, rows), lambda row: f"{name}, answer {rows[row] + 1}", options)
+    return Judgments(
+        kind, take_rows(columns, rows), lambda row, problem: table.error([rows[row]], problem), options
+    )
 
 
 def _nothing_left(paths: Sequence[FilePath]) -> InputError:
@@ -103,7 +109,7 @@ def _unify_spellings(columns: Columns) -> None:
         column = columns.get(name, ())
         counts = Counter(filter(None, chain.from_iterable(column) if name == "items" else column))
         usual: dict[str, str] = {}
-        respelt = {text: usual.setdefault(label_key(text), text) for text, _ in counts.most_common()}
+        respelt = {text: usual.setdefault(spelling_key(text), text) for text, _ in counts.most_common()}
         changes = [f"{shown(text)} as {shown(other)}" for text, other in respelt.items() if text != other]
         if not changes or len(usual) > _MOST_NAMES:
             continue

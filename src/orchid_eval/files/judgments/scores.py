@@ -11,9 +11,9 @@ from ...scoring.core.errors import InputError, shown
 from ..cells import name_key, parse_number
 from ..opening import FilePath
 from .ratings import is_number
-from .sheet import Layout, Sheet, is_unanswered, label_key
+from .sheet import JudgmentFile, Layout, is_unanswered, spelling_key
 
-# `score --per-example` writes these beside its scores, and they may hold numbers.
+# A file of per-example scores has these too, and they may hold numbers.
 _NOT_SCORES = ("prediction", "reference")
 _BREAKDOWN = "by_"
 _STATISTIC = re.compile(r"(.+?)_(?:low|high|p|p_holm|difference(?:_low|_high)?)")
@@ -36,63 +36,65 @@ def read_scores(
     """Files may add systems or metrics. `names` picks columns; otherwise all numeric ones but `judged`."""
     rows: dict[tuple[str, str], int] = {}
     cells: dict[str, dict[int, float]] = {}
-    sheets = [_sheet(path, layout, names) for path in paths]
+    files = [_open(path, layout, names) for path in paths]
     spellings: dict[str, str] = {}
     texts: dict[tuple[str, str], str] = {}
     kinds = set()
-    for path, sheet in zip(paths, sheets, strict=True):
-        labels = sheet.labels("systems", "documents")
+    for path, file in zip(paths, files, strict=True):
+        labels = file.labels("systems", "documents")
         kinds.add("documents" in labels)
-        size = len(sheet.table)
+        size = len(file.table)
         systems = labels.get("systems", [Path(path).stem if len(paths) > 1 else ""] * size)
-        spelling = {name: spellings.setdefault(label_key(name), name) for name in dict.fromkeys(systems)}
+        spelling = {name: spellings.setdefault(spelling_key(name), name) for name in dict.fromkeys(systems)}
         keys = list(
             zip(labels.get("documents", [""] * size), map(spelling.__getitem__, systems), strict=True)
         )
-        if scored := sheet.find("prediction"):
-            texts |= zip(keys, sheet.texts(scored), strict=True)
-        headers = sheet.roles["scores"] = _score_columns(sheet, names, judged)
+        if scored := file.find("prediction"):
+            texts |= zip(keys, file.texts(scored), strict=True)
+        headers = file.roles["scores"] = _score_columns(file, names, judged)
         for header in headers:
             known = cells.setdefault(
                 next((one for one in cells if name_key(one) == name_key(header)), header), {}
             )
-            for row, (key, text) in enumerate(zip(keys, sheet.texts(header), strict=True)):
+            for row, (key, text) in enumerate(zip(keys, file.texts(header), strict=True)):
                 index, place = (
                     rows.setdefault(key, len(rows)),
-                    f"{sheet.table.place(row)}, column {shown(header)}",
+                    f"{file.table.place(row)}, column {shown(header)}",
                 )
                 value = None if is_unanswered(text) else parse_number(text, place)
                 # A table with a row for each rating repeats its summary's score.
                 if value is not None and known.setdefault(index, value) != value:
                     raise InputError(
                         f"{place}: a second, different score for system {shown(key[1])} and document "
-                        f"{shown(key[0], 30)}. Give each summary one row, under the headers system and id."
+                        f"{shown(key[0], 30)}. Give each summary one row, under the headers system and id.",
+                        column=header,
+                        row=file.table.lines[row],
                     )
     if len(kinds) > 1:
         raise InputError("Some files of scores have a document column and some do not. Correlate them apart.")
-    if absent := [name for name in names if not any(sheet.find(name) for sheet in sheets)]:
-        sheets[0].named(absent, "--score-columns")
+    if absent := [name for name in names if not any(file.find(name) for file in files)]:
+        files[0].named(absent, "score_columns")
     columns = {name: [known.get(index, nan) for index in range(len(rows))] for name, known in cells.items()}
-    return AutomaticScores(rows, columns, kinds.pop(), [sheet.description() for sheet in sheets], texts)
+    return AutomaticScores(rows, columns, kinds.pop(), [file.description() for file in files], texts)
 
 
-def _sheet(path: FilePath, layout: Layout, names: Sequence[str]) -> Sheet:
+def _open(path: FilePath, layout: Layout, names: Sequence[str]) -> JudgmentFile:
     """The columns named for the judgments apply here too, where the file has them."""
-    sheet = Sheet(path, replace(layout, where=(), ratings=names))
-    sheet.layout = Layout(labels={key: name for key, name in layout.labels.items() if sheet.find(name)})
-    return sheet
+    file = JudgmentFile(path, replace(layout, where=(), ratings=names))
+    file.layout = Layout(labels={key: name for key, name in layout.labels.items() if file.find(name)})
+    return file
 
 
-def _score_columns(sheet: Sheet, names: Sequence[str], judged: Sequence[str]) -> list[str]:
+def _score_columns(file: JudgmentFile, names: Sequence[str], judged: Sequence[str]) -> list[str]:
     if names:
-        return list(dict.fromkeys(filter(None, map(sheet.find, names))))
-    sheet.answer_columns = []
+        return list(dict.fromkeys(filter(None, map(file.find, names))))
+    file.answer_columns = []
     headers = [
         header
-        for header in sheet.candidates(lambda _row, text: is_number(text))
+        for header in file.candidates(lambda _row, text: is_number(text))
         if header not in judged and name_key(header) not in _NOT_SCORES and not header.startswith(_BREAKDOWN)
     ]
     if not headers:
-        raise sheet.cannot_tell("which columns hold automatic scores", "--score-columns")
-    # `score --format csv` gives each score its interval and its tests.
+        raise file.cannot_tell("which columns hold automatic scores", "score_columns")
+    # A table of results gives each score its interval and its tests.
     return [one for one in headers if not ((found := _STATISTIC.fullmatch(one)) and found[1] in headers)]

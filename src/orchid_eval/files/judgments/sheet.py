@@ -1,4 +1,4 @@
-"""One file of judgments: its rows after `--where`, and which column is which."""
+"""One file of judgments: its rows that meet the conditions, and which column is which."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, NamedTuple
 
-from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.errors import InputError, option_text, shown, warn
 from ..cells import cell_text, is_blank, name_key
 from ..formats.reader import read_table
 from ..messages import listed
@@ -28,7 +28,10 @@ def parse_condition(text: str) -> tuple[str, list[str]]:
     """One entry of `Layout.where`, from "round=1,2,3". An empty value matches blank cells."""
     column, equals, values = text.partition("=")
     if not (equals and column.strip()):
-        raise InputError(f"--where {shown(text)} is not of the form COLUMN=V1,V2, as in round=1,2,3.")
+        raise InputError(
+            f"{option_text('where')} {shown(text)} is not of the form COLUMN=V1,V2, as in round=1,2,3.",
+            option="where",
+        )
     return column.strip(), [value.strip() for value in values.split(",")]
 
 
@@ -60,7 +63,7 @@ class Extract(NamedTuple):
     headers: list[str]
 
 
-class Sheet:
+class JudgmentFile:
     def __init__(self, path: FilePath, layout: Layout) -> None:
         named = [*layout.labels.values(), *layout.ratings, *layout.items, *layout.best, *layout.worst]
         self.table = read_table(path, layout.encoding, expected=[*EXPECTED, *named], sheet=layout.sheet)
@@ -78,8 +81,8 @@ class Sheet:
     def find(self, *names: str) -> str | None:
         return find(self.table, *names)
 
-    def named(self, names: Sequence[str], flag: str) -> list[str]:
-        return [required(self.table, name, flag) for name in names]
+    def named(self, names: Sequence[str], option: str) -> list[str]:
+        return [required(self.table, name, option) for name in names]
 
     def texts(self, header: str) -> list[str]:
         cells = list(map(cell_text, self.table.columns[header]))
@@ -90,7 +93,7 @@ class Sheet:
         found = {}
         for name in inputs:
             if name in self.layout.labels:
-                header: str | None = required(self.table, self.layout.labels[name], f"--{name[:-1]}-column")
+                header: str | None = required(self.table, self.layout.labels[name], f"{name[:-1]}_column")
             else:
                 usual = [*LABELS[name], *(self._stand_ins() if name == "documents" else ())]
                 taken = [*self._used(), *filter(None, map(self.find, self.layout.labels.values()))]
@@ -125,9 +128,12 @@ class Sheet:
     def is_sure(self, header: str) -> bool:
         return header in self.answer_columns or is_aspect(header)
 
-    def cannot_tell(self, what: str, flag: str) -> InputError:
-        headers = quoted(self.table.columns)
-        return InputError(f"{self.table.name}: cannot tell {what}. Say so with {flag}. It has: {headers}.")
+    def cannot_tell(self, what: str, option: str, remark: str = "") -> InputError:
+        return InputError(
+            f"{self.table.name}: cannot tell {what}. Say so with {option_text(option)}{remark}. "
+            f"It has: {quoted(self.table.columns)}.",
+            option=option,
+        )
 
     def description(self) -> str:
         roles = "; ".join(
@@ -159,7 +165,7 @@ def _cleaned(text: str) -> str:
     return _WHOLE_NUMBER.sub(r"\1", unicodedata.normalize("NFC", text.strip()))
 
 
-def label_key(text: str) -> str:
+def spelling_key(text: str) -> str:
     """One key for a name as people retype it: in another case or width, or with a final full stop."""
     return " ".join(unicodedata.normalize("NFKC", _cleaned(text)).casefold().split()).rstrip(".。")
 
@@ -176,10 +182,10 @@ def find(table: Table, *names: str) -> str | None:
     return table.find(*(prefix + name for name in names for prefix in TURK_PREFIXES))
 
 
-def required(table: Table, name: str, flag: str) -> str:
+def required(table: Table, name: str, option: str) -> str:
     header = find(table, name)
     if header is None:
-        raise no_such_column(table.name, name, table.columns, flag)
+        raise no_such_column(table.name, name, table.columns, option)
     return header
 
 
@@ -187,11 +193,11 @@ def matching_rows(table: Table, where: Sequence[tuple[str, Sequence[str]]]) -> l
     """The rows in which every named column holds one of its values, whatever their case."""
     rows = list(range(len(table)))
     for name, values in where:
-        texts = [cell_text(cell).strip() for cell in table.columns[required(table, name, "--where")]]
-        keys = list(map(label_key, texts))
-        if absent := [shown(value) for value in values if label_key(value) not in keys]:
+        texts = [cell_text(cell).strip() for cell in table.columns[required(table, name, "where")]]
+        keys = list(map(spelling_key, texts))
+        if absent := [shown(value) for value in values if spelling_key(value) not in keys]:
             held = quoted(dict.fromkeys(texts))
             warn(f"{table.name} has no row where {name} is {listed(absent)}. That column holds: {held}.")
-        wanted = set(map(label_key, values))
+        wanted = set(map(spelling_key, values))
         rows = [row for row in rows if keys[row] in wanted]
     return rows

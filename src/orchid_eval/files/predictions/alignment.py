@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.errors import InputError, option_text, shown, warn
 from ..cells import cell_text, is_blank, name_key
 from ..messages import counted, listed, numbered
 from ..table import ONLY_COLUMN, Table
 from .roles import ID_NAMES, PANDAS_INDEX_NAMES, looks_like_ids
-
-_BY_POSITION = "name another column with --id-column, or pair rows by position with --ignore-ids"
 
 
 def align(tables: Sequence[Table], id_columns: Sequence[str | None]) -> tuple[list[Table], list[str] | None]:
@@ -71,9 +69,17 @@ def _ids(table: Table, header: str, alone: bool) -> list[str]:
     else:
         return ids
     if not alone:
-        raise InputError(f"{fault} Give each row an id of its own, {_BY_POSITION}.")
+        raise _id_error(f"{fault} Give each row an id of its own", header, table.lines[rows[0]])
     warn(f"{fault} Every row was scored.")
     return ids
+
+
+def _id_error(fault_and_fix: str, column: str | None = None, row: int | None = None) -> InputError:
+    other, by_position = option_text("id_column"), option_text("ignore_ids", True)
+    message = (
+        f"{fault_and_fix}, name another column with {other}, or pair rows by position with {by_position}."
+    )
+    return InputError(message, option="id_column", column=column, row=row)
 
 
 def _id(value: object) -> str:
@@ -96,10 +102,10 @@ def _joined(table: Table, ids: list[str], anchor: Table, anchor_ids: list[str]) 
     if extra := [key for key in ids if key not in wanted]:
         faults.append(f"{counted(len(extra), 'id')} missing from {anchor.name}: {_some(extra)}")
     if faults:
-        raise InputError(
+        raise _id_error(
             f"The ids of {table.name} ({counted(len(table), 'row')}) and {anchor.name} "
             f"({counted(len(anchor), 'row')}) differ. {'; '.join(faults)}. "
-            f"Give both the same examples, {_BY_POSITION}."
+            "Give both the same examples"
         )
     return table.take([row_of[key] for key in anchor_ids])
 
@@ -109,7 +115,8 @@ def _review_order(name: str, ids: list[list[str]], without: list[str], leads: bo
     if not leads and (_is_shuffled(ids[0]) or any(other != ids[0] for other in ids)):
         warn(
             f"There are no ids in {listed(without)}, so rows were paired by position with {name}, whose "
-            "ids may not be in the same order. Add an id column, or pass --ignore-ids if the order is right."
+            f"ids may not be in the same order. Add an id column, or give {option_text('ignore_ids', True)} "
+            "if the order is right."
         )
 
 
@@ -120,7 +127,7 @@ def _review_row_numbers(tables: list[Table]) -> None:
         if ours != theirs and set(ours) == set(theirs):
             warn(
                 f"{one.name} and {other.name} number their rows in different orders, and were paired by "
-                f'position. To join them by those numbers, pass --id-column "{header}".'
+                f"position. To join them by those numbers, give {option_text('id_column', header)}."
             )
     without = [table.name for table in tables if table not in indexes]
     for table, (_, numbers) in indexes.items():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.errors import InputError, option_text, shown, warn
 from ...scoring.stance.labels import label_key
 from ..cells import cell_text
 from ..messages import listed
@@ -26,17 +26,17 @@ class Reading:
     sheet: str | None = None
 
     def named(self) -> dict[str, str]:
-        """Each column that was named, with its flag."""
-        flags = {
-            PREDICTION.flag: self.prediction_columns,
-            TEXT_REFERENCE.flag: self.reference_columns,
-            SOURCE.flag: [self.source_column],
-            "--id-column": [self.id_column],
+        """Each column that was named, with its option."""
+        options = {
+            PREDICTION.option: self.prediction_columns,
+            TEXT_REFERENCE.option: self.reference_columns,
+            SOURCE.option: [self.source_column],
+            "id_column": [self.id_column],
         }
-        return {name: flag for flag, names in flags.items() for name in names if name is not None}
+        return {name: option for option, names in options.items() for name in names if name is not None}
 
 
-class Sides:
+class ColumnPicker:
     """Gives out columns, and remembers which, so that a file with both sides is not scored against itself."""
 
     def __init__(self, reading: Reading, labels: bool, predicted: Sequence[Table]) -> None:
@@ -54,21 +54,19 @@ class Sides:
         holders = [table for table in self._predicted if self._own(table)]
         if not holders:
             columns = [shown(header, 30) for header in self._predicted[0].columns]
+            in_column = f", or name their column with {option_text('reference_column')}: {listed(columns)}"
             raise InputError(
                 f"There are no references in {listed([table.name for table in self._predicted])}. "
-                "Give their file with -r"
-                + (
-                    f", or name their column with --reference-column: {listed(columns)}."
-                    if columns[1:]
-                    else "."
-                )
+                f"Give their file with {option_text('references')}{in_column if columns[1:] else ''}.",
+                option="reference_column" if columns[1:] else "references",
             )
         gold, *others = (self.references([table]) for table in holders)
         for table, other in zip(holders[1:], others, strict=True):
             if rows := _differing(other, gold):
-                raise InputError(
-                    f"{table.places(rows)}: the references differ from those of {holders[0].name}. Check "
-                    "that both list the same examples in the same order, then choose the references with -r."
+                raise table.error(
+                    rows,
+                    f"the references differ from those of {holders[0].name}. Check that both list the same "
+                    f"examples in the same order, then choose with {option_text('references')}.",
                 )
         self._given_out |= {table: self._own(table) for table in holders}
         return gold
@@ -97,7 +95,9 @@ class Sides:
                 self._given_out.setdefault(table, []).append(header)
                 return documents
         raise InputError(
-            "The source texts are missing. Give their file with -s, or their column with --source-column."
+            f"The source texts are missing. Give their file with {option_text('sources')}, or their column "
+            f"with {option_text('source_column')}.",
+            option="sources",
         )
 
     def predictions(self, table: Table) -> dict[str, list[Any]]:
@@ -116,8 +116,8 @@ class Sides:
             return []
         named = [
             name
-            for name, flag in self._reading.named().items()
-            if flag != PREDICTION.flag or table in self._predicted
+            for name, option in self._reading.named().items()
+            if option != PREDICTION.option or table in self._predicted
         ]
         return [*table.find_all(named), *self._given_out.get(table, ())]
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.errors import InputError, option_text, shown, warn
 from ...scoring.stance.labels import UNREADABLE, LabelReader
 from ..cells import cell_text, name_key
-from ..messages import listed
+from ..messages import listed, settle
 from ..table import ONLY_COLUMN, Table, unnamed_column
 
 
@@ -19,8 +19,8 @@ class Role:
     names: tuple[str, ...]
 
     @property
-    def flag(self) -> str:
-        return f"--{self.noun}-column"
+    def option(self) -> str:
+        return f"{self.noun}_column"
 
 
 def _names(words: str) -> tuple[str, ...]:
@@ -84,7 +84,8 @@ def with_first_example(table: Table, named: Collection[str]) -> Table:
         return table
     warn(
         f"{table.name} seems to have no header, so {shown(header, 30)} was read as its first example. "
-        "If that is the header, name it with --prediction-column or --reference-column."
+        f"If that is the header, name it with {option_text('prediction_column')} or "
+        f"{option_text('reference_column')}."
     )
     lines = [table.header_line, *table.lines]
     return replace(table, columns={ONLY_COLUMN: [header, *values]}, lines=lines, has_header=False)
@@ -100,7 +101,8 @@ def choose(table: Table, role: Role, named: Sequence[str], taken: Collection[str
     if rivals:
         others = listed([shown(header) for header in rivals])
         warn(
-            f"{table.name}: the {role.noun}s were read from {shown(found[0])}, not {others}. {_settle(role)}"
+            f"{table.name}: the {role.noun}s were read from {shown(found[0])}, not {others}. "
+            + settle(role.option)
         )
     return found or [_guess(table, role, taken)]
 
@@ -125,22 +127,23 @@ def _guess(table: Table, role: Role, taken: Collection[str]) -> str:
         likely = content
     if len(likely) != 1:
         raise InputError(
-            f"Cannot tell which column of {table.name} holds the {role.noun}s. Name it with {role.flag}. "
+            f"Cannot tell which column of {table.name} holds the {role.noun}s. Name it with "
+            f"{option_text(role.option)}. "
             f"The columns are: {listed([shown(header, 30) for header in table.columns])}."
-            + (" If that row is an example, add a header above it." if _may_lack_header(table) else "")
+            + (" If that row is an example, add a header above it." if _may_lack_header(table) else ""),
+            option=role.option,
         )
     [header] = likely
     if len(content) > 1 or name_key(header) not in _EITHER_SIDE:
-        warn(f"{table.name}: guessed that the column {shown(header)} holds the {role.noun}s. {_settle(role)}")
+        warn(
+            f"{table.name}: guessed that the column {shown(header)} holds the {role.noun}s. "
+            + settle(role.option)
+        )
     return header
 
 
 def _may_lack_header(table: Table) -> bool:
     return table.header_line is not None and _USUAL_KEYS.isdisjoint(map(name_key, table.columns))
-
-
-def _settle(role: Role) -> str:
-    return f"Pass {role.flag} to settle that."
 
 
 def _numbered(table: Table, plain: list[str], taken: Collection[str]) -> list[str]:

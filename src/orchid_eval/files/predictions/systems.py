@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from ...scoring.core.errors import InputError
+from ...scoring.core.errors import InputError, option_text
 from ..cells import name_key
 from ..formats.reader import read_table
 from ..messages import listed
 from ..opening import STANDARD_STREAM, FilePath
 from ..table import ONLY_COLUMN, Table, no_such_column
 from .alignment import align, id_columns
-from .extraction import Reading, Sides
+from .extraction import ColumnPicker, Reading
 from .roles import USUAL_NAMES, with_first_example
 
 __all__ = ["Examples", "Given", "Reading", "read_systems"]
@@ -46,12 +46,14 @@ class Examples:
     columns: dict[str, list[Any]]
     # The files that were read, which no output may overwrite.
     paths: Sequence[str]
+    # The file of each system, in this order too: `tables[system].lines[i]` is the file's own row number.
+    tables: Mapping[str, Table] = field(default_factory=dict)
 
-    def column(self, name: str, flag: str | None = None) -> list[Any]:
+    def column(self, name: str, option: str | None = None) -> list[Any]:
         for header, values in self.columns.items():
             if name_key(header) == name_key(name):
                 return values
-        raise no_such_column(listed(self.paths), name, self.columns, flag)
+        raise no_such_column(listed(self.paths), name, self.columns, option)
 
 
 def read_systems(
@@ -72,33 +74,41 @@ def read_systems(
     if not predictions:
         raise InputError("Give at least one file of predictions.")
     if given and references:
-        raise InputError(f"{given.name} has its own references. Leave out -r, or name a metric and no task.")
+        raise InputError(
+            f"{given.name} has its own references. Leave out {option_text('references')}, or name a metric "
+            "and no task.",
+            option="references",
+        )
     reading = reading or Reading()
     ordered = [*references, *([] if sources is None else [sources]), *predictions]
     paths = list(dict.fromkeys(os.fspath(path) for path in ordered))
     tables, ids = _aligned_tables(paths, reading, given)
     by_path = dict(zip(paths, tables, strict=True))
     predicted = [by_path[os.fspath(path)] for path in predictions]
-    sides = Sides(reading, labels, predicted)
+    picker = ColumnPicker(reading, labels, predicted)
 
     gold = None
     if given or references:
         separate = [by_path[os.fspath(path)] for path in references]
-        gold = list(given.references) if given else sides.references(separate)
-        sides.review_order([table for table in predicted if table not in separate], gold)
+        gold = list(given.references) if given else picker.references(separate)
+        picker.review_order([table for table in predicted if table not in separate], gold)
     elif "references" in needs:
-        gold = sides.own_references()
+        gold = picker.own_references()
 
     documents = None
     if sources is not None:
-        documents = sides.sources(by_path[os.fspath(sources)])
+        documents = picker.sources(by_path[os.fspath(sources)])
     elif given and given.sources is not None and not reading.source_column:
         documents = list(given.sources)
     elif "sources" in needs or reading.source_column:
-        documents = sides.own_sources(tables)
+        documents = picker.own_sources(tables)
 
-    systems = [sides.predictions(table) for table in predicted]
-    return Examples(_name_systems(predictions, systems), gold, documents, ids, _columns(tables), paths)
+    columns = [picker.predictions(table) for table in predicted]
+    systems = _name_systems(predictions, columns)
+    files = [table for table, own in zip(predicted, columns, strict=True) for _ in own]
+    return Examples(
+        systems, gold, documents, ids, _columns(tables), paths, dict(zip(systems, files, strict=True))
+    )
 
 
 def _aligned_tables(
@@ -110,9 +120,9 @@ def _aligned_tables(
         with_first_example(read_table(path, reading.encoding, expected=expected, sheet=reading.sheet), named)
         for path in paths
     ]
-    for name, flag in named.items():
+    for name, option in named.items():
         if not any(table.has_header and table.find(name) for table in tables):
-            raise no_such_column(listed([table.name for table in tables]), name, _columns(tables), flag)
+            raise no_such_column(listed([table.name for table in tables]), name, _columns(tables), option)
     tables = [given.table(), *tables] if given else tables
     keys = [None] * len(tables) if reading.ignore_ids else id_columns(tables, reading.id_column)
     tables, ids = align(tables, keys)

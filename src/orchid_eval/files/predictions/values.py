@@ -68,10 +68,8 @@ def label_references(sources: Sequence[Source]) -> list[Any]:
     [(table, header)] = sources
     values = labels(table, header)
     if blank := [row for row, value in enumerate(values) if is_blank(value)]:
-        raise InputError(
-            f"{table.places(blank)}: there is no reference label{_under(table, header)}. "
-            "Label those rows, or remove them from every file."
-        )
+        fix = "Label those rows, or remove them from every file."
+        raise table.error(blank, f"there is no reference label{_under(table, header)}. {fix}", header)
     return values
 
 
@@ -108,7 +106,5 @@ def _under(table: Table, header: str) -> str:
 def _not_a_text(table: Table, header: str, rows: list[int]) -> InputError:
     value = table.columns[header][rows[0]]
     found = "nothing (null, NaN or an absent key)" if is_missing(value) else shown(value)
-    return InputError(
-        f"{table.places(rows)}: expected a text{_under(table, header)}, and found {found}. "
-        'Give one whole string; an empty text is "".'
-    )
+    fix = 'Give one whole string; an empty text is "".'
+    return table.error(rows, f"expected a text{_under(table, header)}, and found {found}. {fix}", header)
