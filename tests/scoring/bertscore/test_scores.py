@@ -233,7 +233,7 @@ def test_a_bad_baseline_file_is_refused(tiny_score, tmp_path, content):
         ({"num_layers": None, "model_type": "someone/bert-base-chinese"}, "Give num_layers"),
         ({"num_layers": 4}, "from 0 to 3"),
         ({"num_layers": -1}, "from 0 to 3"),
-        ({"model_type": None}, 'lang="fr"'),
+        ({"model_type": None}, "lang='fr'"),
         ({"model_type": "./no-such-folder"}, "no such folder"),
         ({"lang": "chinese"}, "two-letter"),
         ({"revision": "main"}, "is a folder"),
