@@ -210,7 +210,7 @@ def test_wrong_flags_are_refused_before_any_download(cli, words, message):
 
 def test_a_task_needs_no_import_of_datasets(orchid):
     code = (
-        "import sys; from orchid_eval.corpora.tasks import load_task;"
+        "import sys; from orchid_eval.tasks.catalog import load_task;"
         "load_task('orchid-summary', data_dir=sys.argv[1]).baselines; print('datasets' in sys.modules)"
     )
     assert run_python(code, orchid).stdout == "False\n"

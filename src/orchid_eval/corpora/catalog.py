@@ -1,6 +1,6 @@
 """The datasets and their configs by name."""
 
-from ..scoring.core.errors import InputError, unknown_name
+from ..scoring.core.errors import InputError, option_text, unknown_name
 from . import orangesum, orchid
 from .corpus import ALL, Corpus, Row, split_names
 from .downloads import Place, RemoteFile
@@ -32,7 +32,9 @@ def read_corpus(
     if name == "orchid":
         return orchid.read_orchid(config, data_dir, split_file)
     if split_file is not None:
-        raise InputError("OrangeSum has its authors' splits. Leave out split_file (--split-file).")
+        raise InputError(
+            f"OrangeSum has its authors' splits. Leave out {option_text('split_file')}.", option="split_file"
+        )
     return orangesum.read_orangesum(config, splits, data_dir)
 
 

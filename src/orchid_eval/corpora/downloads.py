@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..scoring.core.errors import InputError
+from ..scoring.core.errors import InputError, option_text
 
 HOST = "https://raw.githubusercontent.com"
 RETRIES = 3
@@ -69,8 +69,11 @@ def locate(remote: RemoteFile, data_dir: Place | None, *other_names: str) -> Pat
     folder = Path(data_dir).expanduser()
     if folder.is_file():
         return folder
+    option = option_text("data_dir")
     if not folder.is_dir():
-        raise InputError(f"data_dir {folder} does not exist. Give the folder that holds {remote.path}.")
+        raise InputError(
+            f"{option} {folder} does not exist. Give the folder that holds {remote.path}.", option="data_dir"
+        )
     parts = PurePosixPath(remote.path).parts
     names = [*("/".join(parts[start:]) for start in range(len(parts))), *other_names]
     for root in (folder, folder / remote.corpus):
@@ -78,8 +81,9 @@ def locate(remote: RemoteFile, data_dir: Place | None, *other_names: str) -> Pat
             if (root / name).exists():
                 return root / name
     raise InputError(
-        f"data_dir {folder} holds no {' or '.join(dict.fromkeys([parts[-1], remote.path]))}. "
-        f"Get {remote.url} and put it there, or leave data_dir (--data-dir) out to download it."
+        f"{option} {folder} holds no {' or '.join(dict.fromkeys([parts[-1], remote.path]))}. "
+        f"Get {remote.url} and put it there, or leave {option} out to download it.",
+        option="data_dir",
     )
 
 
@@ -100,7 +104,7 @@ def fetch(remote: RemoteFile) -> Path:
         raise OSError(
             error.errno,
             f"cannot write to the cache ({error.strerror}). Set ORCHID_EVAL_CACHE to a writable folder "
-            "with free space, or give a local copy with data_dir (--data-dir).",
+            f"with free space, or give a local copy with {option_text('data_dir')}.",
             str(target.parent),
         ) from error
     return target
@@ -147,7 +151,7 @@ def _download(remote: RemoteFile) -> Path:
         damaged = " The file now there fails its checksum." if target.exists() else ""
         raise InputError(
             f"Could not download {target.name}: {error}. Get {remote.url} and save it as {target}.{damaged} "
-            "Or give the folder of a local copy with data_dir (--data-dir)."
+            f"Or give the folder of a local copy with {option_text('data_dir')}."
         ) from error
     finally:
         logger.disabled = was_disabled

@@ -22,9 +22,17 @@ def load_dataset(
 ) -> Any:
     """A `datasets.Dataset` for one split (or "all"); without `split`, a `DatasetDict` of the three.
 
-    `name` is "orangesum" (configs "abstract", "title") or "orchid" ("debates", "stance", "summary_overall",
-    "summary_stance"). The source is downloaded once, unless `data_dir` holds a local copy. `split_file` is a
-    JSON file, {split: [debate_id]}, that replaces our ORCHID splits.
+    Args:
+        name: "orangesum" or "orchid".
+        config: OrangeSum has "abstract" and "title". ORCHID has "debates", "stance", "summary_overall" and
+            "summary_stance".
+        split: "train", "validation", "test" or "all".
+        data_dir: A local copy of the source, which otherwise is downloaded once.
+        split_file: A JSON file, {split: [debate_id]}, that replaces our ORCHID splits.
+
+    Example:
+        turns = load_dataset("orchid", "stance", "test")
+        turns[0]["utterance"], turns[0]["label"]
     """
     corpus = read_corpus(name, config, ALL if split is None else split, data_dir, split_file)
     rows = None if split is None else filled_rows(corpus, split)

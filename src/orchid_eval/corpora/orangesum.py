@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Collection, Sequence
 from pathlib import Path, PurePosixPath
 
-from ..scoring.core.errors import InputError
+from ..scoring.core.errors import InputError, option_text
 from ..scoring.core.limits import Limit
 from .corpus import Corpus, Row
 from .downloads import Place, RemoteFile, locate, sha256
@@ -68,7 +68,7 @@ def _read_archive(archive: Path, wanted: Collection[str]) -> tuple[dict[str, byt
     except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(
             f"{archive} is cut short, damaged or not a .tgz archive ({error}). Get a new copy, "
-            "or leave data_dir (--data-dir) out to download one."
+            f"or leave {option_text('data_dir')} out to download one."
         ) from error
     return members, sha256(archive)
 

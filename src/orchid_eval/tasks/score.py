@@ -86,7 +86,9 @@ def task_examples(task: Task, systems: Mapping[str, Any]) -> Examples:
     """The systems, each a list or a file, beside the task's references and sources."""
     if not isinstance(systems, Mapping):
         raise InputError(f'systems is {shown(systems)}. Name each system, as in systems={{"ours": [...]}}.')
-    predictions = {name: _predictions(task, name, given) for name, given in systems.items()}
+    predictions = {
+        name: task_predictions(task, given, f"systems[{name!r}]") for name, given in systems.items()
+    }
     return Examples(predictions, task.references, task.sources, task.ids, {}, ())
 
 
@@ -139,13 +141,14 @@ def _add_task_options(task: Task, own: dict[str, dict[str, Any]], shared: Mappin
                 )
 
 
-def _predictions(task: Task, name: str, given: Any) -> list[Any]:
+def task_predictions(task: Task, given: Any, name: str = "predictions") -> list[Any]:
+    """One system's predictions in the task's order, from a list or from the path of a file."""
     if isinstance(given, str | os.PathLike):
         read = read_systems([given], labels=task.is_stance, given=task.given).systems
         if len(read) > 1:
             raise InputError(f"{given} holds several systems: {', '.join(read)}. Give each as a list.")
         return next(iter(read.values()))
-    column = as_column(f"systems[{name!r}]", given)
+    column = as_column(name, given)
     return list(column[: task.limit] if len(column) == len(task.whole_split) else column)
 
 

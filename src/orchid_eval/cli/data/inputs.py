@@ -7,11 +7,11 @@ from typing import Any
 from ...corpora.corpus import Row
 from ...files.formats.json_values import parse_json
 from ...files.formats.row_writers import check_rows_output, json_line, write_rows
-from ...files.predictions.systems import Given, read_systems
 from ...reports.table_formats import lay_out
 from ...scoring.core.errors import InputError, unknown_name
 from ...tasks.catalog import Task, load_task
 from ...tasks.propagation import side_inputs
+from ...tasks.score import task_predictions
 from ..flags.task import add_task_arguments, print_notes, required_task
 
 _SIDE_TASK = "orchid-summary-stance"
@@ -67,9 +67,7 @@ def _from_predicted_stances(task: Task, arguments: argparse.Namespace) -> dict[s
     if not isinstance(label_map, dict):
         raise InputError('--label-map must be a JSON object, as in {"LABEL_0": "pro"}.')
     stance = load_task("orchid-stance", task.split, arguments.data_dir, arguments.split_file)
-    given = Given(f"{stance.name} ({stance.split})", stance.references, stance.ids)
-    [labels] = read_systems([arguments.stances], labels=True, given=given).systems.values()
-    predictions = dict(zip(stance.ids, labels, strict=True))
+    predictions = dict(zip(stance.ids, task_predictions(stance, arguments.stances), strict=True))
     return side_inputs(task.rows, predictions, label_map=label_map, parse_text=arguments.parse_text)
 
 

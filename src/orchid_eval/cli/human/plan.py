@@ -2,28 +2,20 @@
 
 import argparse
 import math
-import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ...analysis.comparison.pairing import pairing_doubts
-from ...files.cells import name_key
 from ...files.messages import counted
-from ...files.predictions.systems import Given
-from ...scoring.core.errors import InputError, shown, warn
-from ...scoring.text.decoding_faults import seem_swapped
-from ...studies.planning.design import design
-from ...studies.planning.plan import choose_documents, write_plan
-from ...studies.planning.presets import PRESETS, aspect_named
-from ...studies.study import LETTERS, Aspect, Document, Rules, Study
+from ...scoring.core.errors import InputError
+from ...studies.planning.from_outputs import REFERENCE, plan_study
+from ...studies.planning.plan import write_plan
+from ...studies.planning.presets import PRESETS
+from ...studies.planning.questions import study_aspects, study_rules
+from ...studies.study import LETTERS, Study
 from ...studies.wording import LANGUAGES
 from ..flags.files import add_file_arguments, read_examples
 from ..flags.task import add_task_arguments, print_notes, task_from
-
-REFERENCE = "reference"
-# An aspect's name becomes a column header and the name of a form field.
-_ASPECT_NAME = re.compile(r"\w[\w -]{0,39}")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -79,21 +71,38 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    rules, aspects = _rules(arguments), _aspects(arguments)
-    documents = _documents(arguments)
-    systems = list(documents[0].summaries)
-    size = 1 if rules.kind == "likert" else arguments.show or 2
-    if len(systems) < size:
-        raise InputError(
-            f"Each item compares {size} summaries, but the files hold {counted(len(systems), 'system')}. "
-            "Add a system's file, or the references with -r."
-        )
-    study = design(rules, aspects, documents, size)
-    same = sum(len(set(item.summaries)) == 1 for item in study.items)
-    if same and size == 2 and not rules.allow_ties:
-        warn(f"The two summaries are the same in {counted(same, 'item')}. --ties would let raters say so.")
+    rules = study_rules(
+        arguments.preset,
+        arguments.kind,
+        show=arguments.show,
+        ties=arguments.ties,
+        scale=arguments.scale,
+        language=arguments.lang,
+        instructions=arguments.instructions,
+        raters_per_item=arguments.raters,
+        items_per_rater=arguments.max_items,
+        seed=arguments.seed,
+    )
+    aspects = study_aspects(arguments.preset, arguments.aspect, arguments.lang)
+    if task := task_from(arguments):
+        if task.is_stance:
+            raise InputError(
+                f"{task.name} has labels, not summaries, so there is nothing for raters to judge."
+            )
+        print_notes(task.notes)
+    with_reference = bool(arguments.with_reference or arguments.references or arguments.reference_column)
+    needs = ("sources", "references") if with_reference else ("sources",)
+    examples = read_examples(arguments, arguments.systems, needs=needs, given=task.given if task else None)
+    study = plan_study(
+        examples,
+        rules,
+        aspects,
+        show=arguments.show,
+        documents=arguments.documents,
+        with_reference=with_reference,
+    )
     paths = write_plan(study, arguments.output, arguments.csv, arguments.mturk)
-    print(_description(study, systems, len(documents)))
+    print(_description(study, [*examples.systems, *[REFERENCE] * with_reference]))
     print(f"wrote      {', '.join(map(str, paths))}")
     print(f"next       orchid-eval human serve {shlex.quote(str(arguments.output))}")
 
@@ -108,90 +117,8 @@ def _whole(least: int, most: int = 2**63 - 1) -> Callable[[str], int]:
     return whole_number
 
 
-def _rules(arguments: argparse.Namespace) -> Rules:
-    if not (arguments.kind or arguments.preset):
-        raise InputError(
-            "Say what raters are asked: --preset barthez, --preset orchid, or --kind and --aspect."
-        )
-    kind = arguments.kind or PRESETS[arguments.preset].kind
-    for flag, its_kind in (("show", "bws"), ("ties", "bws"), ("scale", "likert")):
-        if getattr(arguments, flag) and kind != its_kind:
-            raise InputError(f"--{flag} is for --kind {its_kind}, and this study is {kind}.")
-    if arguments.ties and arguments.show not in (None, 2):
-        raise InputError("--ties is for pairs. Leave out --show or --ties.")
-    lowest, highest = arguments.scale or (1, 5)
-    if lowest >= highest:
-        raise InputError("--scale takes the lowest rating and then the highest, as in --scale 1 7.")
-    return Rules(
-        kind=kind,
-        language=arguments.lang,
-        instructions=arguments.instructions,
-        raters_per_item=arguments.raters,
-        items_per_rater=arguments.max_items,
-        allow_ties=arguments.ties,
-        lowest=lowest,
-        highest=highest,
-        seed=arguments.seed,
-    )
-
-
-def _aspects(arguments: argparse.Namespace) -> list[Aspect]:
-    aspects: dict[str, Aspect] = {}
-    for given in [*(PRESETS[arguments.preset].aspects if arguments.preset else ()), *arguments.aspect]:
-        name, _, guidance = (part.strip() for part in given.partition("="))
-        if not _ASPECT_NAME.fullmatch(name):
-            raise InputError(
-                f"--aspect {shown(given)}: a name has up to 40 letters, digits, spaces and hyphens, "
-                'as in --aspect "coherence=The sentences follow from one another."'
-            )
-        # Sheets match headers loosely, so "Fluency" rewords "fluency" rather than standing beside it.
-        key = name_key(name)
-        aspects[key] = aspect_named(aspects[key].name if key in aspects else name, arguments.lang, guidance)
-    if not aspects:
-        raise InputError("Name what raters judge, with --aspect NAME or --preset.")
-    return list(aspects.values())
-
-
-def _documents(arguments: argparse.Namespace) -> list[Document]:
-    given = None
-    if task := task_from(arguments):
-        if task.is_stance:
-            raise InputError(
-                f"{task.name} has labels, not summaries, so there is nothing for raters to judge."
-            )
-        print_notes(task.notes)
-        given = Given(task.name, task.references, task.ids, task.sources)
-    with_reference = arguments.with_reference or arguments.references or arguments.reference_column
-    needs = ("sources", "references") if with_reference else ("sources",)
-    examples = read_examples(arguments, arguments.systems, needs=needs, given=given)
-    sources, systems = examples.sources or [], examples.systems
-    if with_reference:
-        if REFERENCE in systems:
-            raise InputError(f"A system is already named {REFERENCE!r}. Rename its file or its column.")
-        systems = systems | {REFERENCE: _first_references(examples.references or [])}
-    _review_sources(systems, sources)
-    names = examples.ids or [str(number) for number in range(1, len(sources) + 1)]
-    return choose_documents(names, sources, systems, arguments.documents, arguments.seed)
-
-
-def _review_sources(systems: Mapping[str, Sequence[str]], sources: Sequence[str]) -> None:
-    """A mix-up of files is cheap to mend now, and costly once people have rated."""
-    if any(seem_swapped(texts, sources) for texts in systems.values()):
-        warn("Some summaries are far longer than their sources. Check that -s and -r are not swapped.")
-    for doubt in pairing_doubts(
-        {name: {"predictions": texts, "sources": sources} for name, texts in systems.items()}
-    ):
-        warn(doubt)
-
-
-def _first_references(references: Sequence[str | Sequence[str]]) -> list[str]:
-    rows = [[row] if isinstance(row, str) else row for row in references]
-    if any(len(row) > 1 for row in rows):
-        warn("Where a document has several references, raters see the first.")
-    return [next(iter(row), "") for row in rows]
-
-
-def _description(study: Study, systems: Sequence[str], documents: int) -> str:
+def _description(study: Study, systems: Sequence[str]) -> str:
+    documents = len({id(item.document) for item in study.items})
     rules, items = study.rules, len(study.items)
     answers = items * rules.raters_per_item
     people = math.ceil(answers / min(items, rules.items_per_rater or items))
