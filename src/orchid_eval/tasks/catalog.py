@@ -12,6 +12,7 @@ from ..corpora.corpus import Corpus, Row, canonical_split
 from ..corpora.downloads import Place
 from ..files.predictions.systems import Given
 from ..scoring.core.errors import InputError, option_text, shown, unknown_name
+from ..scoring.registry import metric_class
 from .baselines import lead, majority, usual_sentence_count
 
 RECIPES = ("default", "paper")
@@ -48,7 +49,6 @@ _PAPER_OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
         "abstractiveness": {"compat": "barthez"},
     },
 }
-_METRICS_WITH_LANG = ("abstractiveness", "multilingual_bertscore")
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Task:
 
     def options(self, metric: str) -> dict[str, Any]:
         """What the language and the recipe set for a metric, the task's own or one that the user adds."""
-        language = {"lang": self.language} if metric in _METRICS_WITH_LANG else {}
+        language = {"lang": self.language} if "lang" in metric_class(metric).option_names() else {}
         return language | (_PAPER_OPTIONS[self.corpus.name].get(metric, {}) if self.recipe == "paper" else {})
 
     @property

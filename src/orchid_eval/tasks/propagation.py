@@ -31,12 +31,22 @@ def side_inputs(
 ) -> dict[str, Any]:
     """Each side's input as built from predicted stances, and how far it is from the true one.
 
-    `rows` are rows of ORCHID's `summary_stance`. `predictions` maps the ids of the `stance` config to labels,
-    or is a list of labels for each row, one for each of its `utterances`.
+    Args:
+        rows: Rows of ORCHID's `summary_stance`.
+        predictions: Labels by the ids of the `stance` config, or for each row a list of labels, one for each
+            of its `utterances`.
+        label_map: Your labels' stances, as `orchid_stance_f1` takes them.
+        parse_text: Find the stance in a free-text answer.
 
-    The result has `texts`, one a row; `lost`, the share of the side's own characters that its input lacks;
-    `foreign`, the share of the input's characters that are not the side's; the same two `by_side`, and as
-    lists `by_row`.
+    Returns:
+        `texts`, one a row; `lost`, the share of the side's own characters that its input lacks; `foreign`,
+        the share of the input's characters that are not the side's; the same two `by_side`, and as lists
+        `by_row`.
+
+    >>> row = {"debate_id": "d", "stance": "pro", "utterances": ["支持", "反对"], "stances": ["pro", "con"]}
+    >>> built = side_inputs([row], [["pro", "pro"]])
+    >>> built["lost"], built["foreign"]
+    (0.0, 0.5)
     """
     checked = _checked_rows(rows)
     reader = LabelReader(label_map)
@@ -76,8 +86,19 @@ def rouge_gap(
 ) -> dict[str, Any]:
     """The Chinese ROUGE that summaries lose when their inputs come from predicted rather than gold stances.
 
-    The result has the scores `from_gold` and `from_predicted`, their difference `gap` (positive for a loss),
-    its `intervals` and `p_values`, and the `signature`. Give the debate ids as `groups`.
+    Args:
+        from_gold: Summaries of inputs built from the gold stances.
+        from_predicted: Summaries of the `texts` of `side_inputs`.
+        references: The reference summaries.
+        groups: Each example's debate id, so that debates are resampled whole.
+        **options: Those of `chinese_rouge`.
+
+    Returns:
+        The scores `from_gold` and `from_predicted`, their difference `gap` (positive for a loss), its
+        `intervals` and `p_values`, and the `signature`.
+
+    >>> rouge_gap(["我方支持"], ["我方反对"], ["我方支持"], tokenizer="char")["gap"]["rouge1"]
+    0.5
     """
     systems = {"from_predicted": from_predicted, "from_gold": from_gold}
     comparison = compare("chinese_rouge", systems=systems, references=references, groups=groups, **options)

@@ -19,7 +19,7 @@ from ..scoring.core.errors import InputError, option_text, shown
 from ..scoring.core.row_metric import RowMetric
 from ..scoring.registry import canonical_name
 from ..scoring.selection import MetricNames, options_by_metric, row_metric_class
-from ..scoring.stance.metric import Stance
+from ..scoring.core.label_metric import LabelMetric
 from .catalog import Task, load_task
 
 
@@ -72,7 +72,7 @@ def task_metrics(task: Task | None, added: MetricNames, shared: Mapping[str, Any
     own: dict[str, dict[str, Any]] = {name: {} for name in task.metrics} if task else {}
     if added:
         own |= {canonical_name(name): options for name, options in options_by_metric(added, {}).items()}
-    labels = [name for name in own if issubclass(row_metric_class(name), Stance)]
+    labels = [name for name in own if issubclass(row_metric_class(name), LabelMetric)]
     if labels and (texts := " and ".join(name for name in own if name not in labels)):
         raise InputError(
             f"{labels[0]} scores labels, and {texts} texts. Score them in separate commands or calls."

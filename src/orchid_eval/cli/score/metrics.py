@@ -8,11 +8,12 @@ from typing import Any
 
 from ...analysis.comparison.breakdowns import LENGTHS
 from ...scoring.core.errors import InputError, option_text, shown
-from ...scoring.registry import canonical_name
+from ...scoring.registry import METRICS, canonical_name, metric_class
+from ...scoring.core.row_metric import RowMetric
 from ...scoring.selection import row_metric_class
 from ...tasks.catalog import definition
 
-_CHOICES = "orchid_stance, chinese_rouge, french_rouge, multilingual_bertscore, abstractiveness"
+_CHOICES = ", ".join(name for name in METRICS if issubclass(metric_class(name), RowMetric))
 _BERTSCORE = "multilingual_bertscore"
 _PYTHON_WORDS = {"True": True, "False": False, "None": None}
 _JSON_EXAMPLES = {

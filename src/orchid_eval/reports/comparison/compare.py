@@ -17,13 +17,22 @@ _JSON_FORMAT = 1
 
 
 class Comparison:
-    """Prints as a table and renders in a notebook."""
+    """What `compare` and `score_task` return. It prints as tables, and renders in a notebook.
+
+    The methods' examples use:
+
+        result = compare("french_rouge", {"a": ["il pleut"], "b": ["il neige"]}, references=["il neige"])
+    """
 
     def __init__(self, findings: Findings) -> None:
         self._findings = findings
 
     def to_dict(self) -> dict[str, Any]:
-        """What `orchid-eval score --json` prints."""
+        """Every figure and signature as plain data, which is also the `score` command's JSON.
+
+        Example:
+            result.to_dict()["systems"][1]["scores"]["rouge1"]
+        """
         findings = self._findings
         result: dict[str, Any] = {"format": _JSON_FORMAT, "signatures": dict(findings.signatures)}
         if origin := findings.request.origin:
@@ -37,7 +46,14 @@ class Comparison:
         return result
 
     def to_pandas(self, by: str | None = None) -> Any:
-        """A DataFrame with a row for each system, or for each system in each part of the breakdown `by`."""
+        """A DataFrame with a row for each system. Scores are not multiplied by 100.
+
+        Args:
+            by: A breakdown's name, for a row for each system in each of its parts.
+
+        Example:
+            result.to_pandas()[["system", "rouge1", "rouge1_p"]]
+        """
         import pandas
 
         if by is not None and by not in self._findings.breakdowns:
@@ -50,11 +66,26 @@ class Comparison:
         return frame if by is not None else frame.drop(columns="part", errors="ignore")
 
     def to_text(self, format: str = "table") -> str:
-        """The tables for a terminal, or as "markdown", "latex" or "csv"."""
+        """The tables, with their notes and signatures.
+
+        Args:
+            format: "table" for a terminal, "markdown", "latex" or "csv".
+
+        Example:
+            print(result.to_text("latex"))
+        """
         return as_text(self._findings, format)
 
     def to_html(self, key: str | None = None, count: int = 10) -> str:
-        """The report: one self-contained page. Its lists hold `count` examples, ranked by the score `key`."""
+        """The report: one self-contained page.
+
+        Args:
+            key: The score that ranks its lists of examples. The default is the first metric's main one.
+            count: How many examples a list holds.
+
+        Example:
+            Path("report.html").write_text(result.to_html("rougeL"), encoding="utf-8")
+        """
         from .report import report
 
         return str(report(self._findings, examples.ranking(self._findings, key), examples.check_count(count)))
@@ -62,11 +93,24 @@ class Comparison:
     def largest_differences(
         self, system: str | None = None, key: str | None = None, count: int = 10
     ) -> list[dict[str, Any]]:
-        """The examples where `system` (by default the second) and the first differ most in `key`."""
+        """The examples where a system and the first differ most.
+
+        Args:
+            system: Its name. The default is the second system.
+            key: The score that they are ranked by. The default is the first metric's main one.
+            count: How many to give.
+
+        Example:
+            result.largest_differences("b", "rougeL", count=1)[0]["predictions"]
+        """
         return examples.largest_differences(self._findings, system, key, count)
 
     def per_example(self) -> list[dict[str, Any]]:
-        """A record for each system and example, with its scores and texts."""
+        """A record for each system and example, with its scores and texts.
+
+        Example:
+            min(result.per_example(), key=lambda record: record["rouge1"])
+        """
         return list(examples.per_example(self._findings))
 
     def __repr__(self) -> str:
@@ -111,10 +155,15 @@ def compare(
 ) -> Comparison:
     """Score systems on the same examples, with 95 % intervals and paired tests against the first.
 
-    `name` is a metric, a list of them, or `{metric: {options}}`. `groups` gives each example's cluster,
-    such as its debate; clusters are then resampled whole. `by` asks for breakdowns: "length",
-    "source_length", `{name: values}`, or a list of those. `ids` name the examples, which otherwise count
-    from 1. Other keywords are the metrics' options, `resamples` and `seed` among them.
+    Args:
+        name: A metric, a list of them, or `{metric: {options}}`.
+        systems: Each system's name and predictions.
+        references: One for each example, or a list for each.
+        groups: Each example's group, such as its debate. Groups are resampled whole.
+        sources: The source texts, for the metrics and breakdowns that read them.
+        by: Breakdowns: "length", "source_length", `{name: values}`, or a list of those.
+        ids: The examples' names, which otherwise count from 1.
+        **options: The metrics' options, `resamples` and `seed` among them.
 
     >>> same = compare("french_rouge", {"a": ["il pleut"], "b": ["il pleut"]}, references=["il neige"])
     >>> same.to_dict()["systems"][1]["p_values"]
