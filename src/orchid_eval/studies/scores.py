@@ -24,7 +24,7 @@ def load_judgments(files: Sequence[str], kind: Kind | None, layout: Layout) -> J
     if study is None:
         return read_judgments(files, kind, layout)
     if layout != Layout(where=layout.where, encoding=layout.encoding, sheet=layout.sheet):
-        raise InputError(f"{study} is a study, which knows its columns. Leave out the options that name them.")
+        raise InputError(f"{study} is a study, which knows its columns. Leave out what names them.")
     answers = read_results(files, layout.encoding, layout.sheet)
     if kind not in (None, answers.kind):
         raise InputError(
@@ -45,7 +45,11 @@ def score_judgments(judgments: Judgments, options: Mapping[str, Any]) -> Result:
 
 
 def load_scores(
-    files: Sequence[str], columns: Sequence[str], layout: Layout, judgments: Judgments, judged_files: Sequence[str]
+    files: Sequence[str],
+    columns: Sequence[str],
+    layout: Layout,
+    judgments: Judgments,
+    judged_files: Sequence[str],
 ) -> AutomaticScores:
     """The automatic scores in `files`, for the `judgments` that were read from `judged_files`."""
     # In a file that holds both sides, the human columns are not automatic scores.

@@ -131,7 +131,7 @@ class Task:
         return self.corpus.notes
 
     def origin(self, notes: Sequence[str] = ()) -> Origin:
-        return Origin(self.name, self.split, self.recipe, self.signature, [*self.notes, *notes])
+        return Origin(self.name, self.split, self.recipe, self.signature, [*self.notes, *notes], self.limit)
 
     @property
     def inputs(self) -> list[Row]:

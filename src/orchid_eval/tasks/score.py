@@ -16,10 +16,10 @@ from ..files.table import ONLY_COLUMN
 from ..reports.comparison.compare import Comparison
 from ..scoring.core.columns import as_column
 from ..scoring.core.errors import InputError, option_text, shown
+from ..scoring.core.label_metric import LabelMetric
 from ..scoring.core.row_metric import RowMetric
 from ..scoring.registry import canonical_name
 from ..scoring.selection import MetricNames, options_by_metric, row_metric_class
-from ..scoring.core.label_metric import LabelMetric
 from .catalog import Task, load_task
 
 

@@ -63,7 +63,10 @@ def _by_value(name: str, values: Any, size: int) -> Parts:
 def _by_length(name: str, texts: Any, size: int) -> Parts:
     """Quarters by length. Texts of one length stay together, so there may be fewer than four."""
     if texts is None:
-        raise InputError(f"The breakdown by {name} needs the source texts: give {option_text('sources')}.", option="sources")
+        raise InputError(
+            f"The breakdown by {name} needs the source texts: give {option_text('sources')}.",
+            option="sources",
+        )
     firsts = [text if isinstance(text, str) else text[0] for text in one_value_each(name, texts, size)]
     lengths = np.array([len(text) for text in check_texts(name, firsts)])
     limits = np.unique(np.quantile(lengths, [0.25, 0.5, 0.75], method="inverted_cdf"))

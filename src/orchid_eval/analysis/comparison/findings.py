@@ -26,6 +26,8 @@ class Origin(NamedTuple):
     recipe: str
     signature: str
     notes: Sequence[str]
+    # How many of the split's first examples were taken. None if all were.
+    limit: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

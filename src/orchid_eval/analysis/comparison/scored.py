@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...scoring.core.columns import Columns
-from ...scoring.core.errors import InputError, collected_warnings, shown, warn
+from ...scoring.core.errors import InputError, collected_warnings, option_text, shown, warn
 from ...scoring.core.row_metric import RowMetric, Rows, Scores
 from ...scoring.selection import MetricNames, distinct_keys, options_by_metric, row_metric_class
 
@@ -52,7 +52,7 @@ def configure_metrics(names: MetricNames, shared: Mapping[str, Any]) -> list[Row
     if not all(metric.use_aggregator for metric in metrics):
         raise InputError(
             "A comparison always aggregates. For each example's scores, drop use_aggregator and use "
-            "--per-example FILE, or per_example() of the result."
+            f"{option_text('per_example')}."
         )
     return metrics
 
@@ -97,4 +97,4 @@ def _naming_errors(system: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"Scoring {shown(system)}: {error}") from None
+        raise error.reworded(f"Scoring {shown(system)}: {error}") from None

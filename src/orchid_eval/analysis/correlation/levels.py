@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...scoring.core.errors import option_text, InputError, warn
+from ...scoring.core.errors import InputError, option_text, warn
 from ...scoring.core.judgment_columns import number, quotient
 from ...scoring.core.limits import Limit
 from ...scoring.core.metric import Result
@@ -78,7 +78,10 @@ class Correlation:
         if not paired.by_summary and levels != ["system"]:
             raise InputError("Only the system level is possible without a document column on both sides.")
         if len(paired.systems) < 2 and levels != ["pooled"]:
-            raise InputError(f"One system cannot be ranked. Score more, or use {option_text('levels', 'pooled')} with documents.")
+            raise InputError(
+                "One system cannot be ranked. Score more, or use "
+                f"{option_text('levels', 'pooled')} with documents."
+            )
         if len(paired.systems) < FEWEST_GROUPS and "system" in levels:
             warn(f"A system-level correlation over {len(paired.systems)} systems says little about others.")
         return levels

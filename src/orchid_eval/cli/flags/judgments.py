@@ -6,22 +6,18 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...files.judgments.reader import Judgments, Kind, Layout, read_judgments, selected_judgments
+from ...files.judgments.reader import Judgments, Kind, Layout
 from ...files.judgments.sheet import parse_condition
 from ...files.writing import check_report, write_text
 from ...reports.human.output import Output
 from ...reports.page import page
 from ...reports.table_formats import LAYOUTS, escape
-from ...scoring.bws.metric import BestWorst
-from ...scoring.core.errors import InputError, collected_warnings
+from ...scoring.core.errors import collected_warnings
 from ...scoring.core.metric import Result
-from ...scoring.likert.metric import Likert
-from ...studies.results import read_results
-from ...studies.storage.store import is_study_file
+from ...studies.scores import METRICS, load_judgments, score_judgments
 from ..score.metrics import add_option
 from .files import add_table_arguments
 
-_METRICS: dict[Kind, type[BestWorst] | type[Likert]] = {"bws": BestWorst, "likert": Likert}
 _LABELS = ("system", "aspect", "document", "rater")
 
 
@@ -78,12 +74,11 @@ def add_columns_argument(group: "argparse._ActionsContainer", name: str, meaning
     )
 
 
-def score_judgments(arguments: argparse.Namespace, kind: Kind, show: Callable[[Result], Output]) -> None:
+def run_scoring(arguments: argparse.Namespace, kind: Kind, show: Callable[[Result], Output]) -> None:
     check_report(arguments.report, arguments.files)
     with collected_warnings(pass_on=True) as cautions:
         judgments = judgments_from(arguments, kind)
-        with judgments.naming_lines():
-            result = metric_from(arguments, judgments).compute(judgments.columns)
+        result = score_judgments(judgments, options_from(arguments, kind))
     write_output(arguments, result, show, cautions, arguments.files)
 
 
@@ -105,22 +100,9 @@ def layout_from(arguments: argparse.Namespace) -> Layout:
 
 
 def judgments_from(arguments: argparse.Namespace, kind: Kind | None) -> Judgments:
-    layout = layout_from(arguments)
-    study = next(filter(is_study_file, arguments.files), None)
-    if study is None:
-        judgments = read_judgments(arguments.files, kind, layout)
-        describe(judgments.descriptions)
-        return judgments
-    if layout != Layout(where=layout.where, encoding=layout.encoding, sheet=layout.sheet):
-        raise InputError(
-            f"{study} is a study, which knows its columns. Leave out the flags that describe them."
-        )
-    answers = read_results(arguments.files, layout.encoding, layout.sheet)
-    if kind not in (None, answers.kind):
-        raise InputError(
-            f"{study} is a {answers.kind} study. Score it with `orchid-eval human {answers.kind}`."
-        )
-    return selected_judgments(study, answers.kind, answers.columns, answers.options, layout)
+    judgments = load_judgments(arguments.files, kind, layout_from(arguments))
+    describe(judgments.descriptions)
+    return judgments
 
 
 def describe(descriptions: Sequence[str]) -> None:
@@ -128,18 +110,15 @@ def describe(descriptions: Sequence[str]) -> None:
         print(f"Read {escape(line)}", file=sys.stderr)
 
 
-def metric_from(arguments: argparse.Namespace, judgments: Judgments) -> BestWorst | Likert:
-    metric = _METRICS[judgments.kind]
+def options_from(arguments: argparse.Namespace, kind: Kind) -> dict[str, Any]:
     options: dict[str, Any] = {}
     flags = {flag: vars(arguments).get(flag) for flag in ("on_invalid", "resamples", "seed")}
     for word in [
         *arguments.option,
         *(f"{flag}={value}" for flag, value in flags.items() if value is not None),
     ]:
-        add_option(word, options, {metric.name: options})
-    if options.get("details", True) is not True:
-        raise InputError("This command always gives the details. For speed, use --resamples 0.")
-    return metric.configure(judgments.options | options | {"details": True})
+        add_option(word, options, {METRICS[kind].name: options})
+    return options
 
 
 def write_output(

@@ -3,7 +3,7 @@
 import argparse
 
 from ...reports.human.bws import bws_output
-from ..flags.judgments import add_judgment_arguments, score_judgments
+from ..flags.judgments import add_judgment_arguments, run_scoring
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -11,4 +11,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    score_judgments(arguments, "bws", bws_output)
+    run_scoring(arguments, "bws", bws_output)

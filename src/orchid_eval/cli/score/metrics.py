@@ -8,8 +8,8 @@ from typing import Any
 
 from ...analysis.comparison.breakdowns import LENGTHS
 from ...scoring.core.errors import InputError, option_text, shown
-from ...scoring.registry import METRICS, canonical_name, metric_class
 from ...scoring.core.row_metric import RowMetric
+from ...scoring.registry import METRICS, canonical_name, metric_class
 from ...scoring.selection import row_metric_class
 from ...tasks.catalog import definition
 

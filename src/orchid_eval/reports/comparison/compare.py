@@ -37,6 +37,7 @@ class Comparison:
         result: dict[str, Any] = {"format": _JSON_FORMAT, "signatures": dict(findings.signatures)}
         if origin := findings.request.origin:
             result["task"] = {"name": origin.task, "split": origin.split, "recipe": origin.recipe}
+            result["task"] |= {"limit": origin.limit} if origin.limit else {}
         result["systems"] = [self._system(name) for name in findings.systems]
         if findings.baselines:
             result["baselines"] = [
