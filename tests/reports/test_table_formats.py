@@ -5,17 +5,17 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from orchid_eval.reports.table_formats import Bold, escape, lay_out
+from orchid_eval.reports.table_formats import ScoreCell, escape, lay_out
 
 HEADER = ["system", "R-1"]
-ROWS = [["基线模型", Bold("31.4 [30.1, 32.0]")], ["e\u0301te\u0301_v2", "9.8"]]
+ROWS = [["基线模型", ScoreCell(1.4, [0.1, 3], is_best=True)], ["e\u0301te\u0301_v2", "9.8"]]
 
 
 def test_a_terminal_table_aligns_chinese_and_combining_accents():
     assert lay_out(HEADER, ROWS).split("\n") == [
         "system                  R-1",
         "--------  -----------------",
-        "基线模型  31.4 [30.1, 32.0]",
+        "基线模型  1.40 [0.10, 3.00]",
         "e\u0301te\u0301_v2                  9.8",
     ]
 
@@ -23,7 +23,7 @@ def test_a_terminal_table_aligns_chinese_and_combining_accents():
 def test_markdown():
     assert lay_out(HEADER, ROWS, "markdown").split("\n")[1:3] == [
         "| -------- | --------------------: |",
-        "| 基线模型 | **31.4 [30.1, 32.0]** |",
+        "| 基线模型 | **1.40 [0.10, 3.00]** |",
     ]
 
 
@@ -33,7 +33,7 @@ def test_latex():
         r"\toprule",
         r"system & R-1 \\",
         r"\midrule",
-        r"基线模型 & \textbf{31.4 [30.1, 32.0]} \\",
+        r"基线模型 & \textbf{1.40 [0.10, 3.00]} \\",
         "e\u0301te\u0301" r"\_v2 & 9.8 \\",
         r"\bottomrule",
         r"\end{tabular}",

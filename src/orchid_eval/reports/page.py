@@ -129,11 +129,11 @@ def example(heading: str, texts: Iterable[tuple[str, str]]) -> Markup:
 
 
 def html_table(
-    header: Sequence[str], rows: Iterable[Sequence[str]], caption: str = "", labels: int = 1
+    header: Sequence[str], rows: Iterable[Sequence[object]], caption: str = "", labels: int = 1
 ) -> Markup:
     """The first `labels` columns name the row; the rest are numbers. It scrolls sideways on a phone."""
 
-    def line(tag: str, cells: Sequence[str]) -> Markup:
+    def line(tag: str, cells: Sequence[object]) -> Markup:
         return Markup("<tr>{}</tr>").format(
             Markup().join(
                 Markup('<{0} class="{1}">{2}</{0}>').format(tag, "label" if place < labels else "value", cell)

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
+
+from markupsafe import Markup
 
 from ..files.cells import cell_text, guard_formula, is_missing
 from ..files.formats.row_writers import delimited_text
 from ..scoring.core.errors import unknown_name
 
 LAYOUTS = ("table", "markdown", "latex", "csv")
+MISSING = "n/a"
 
 _LINE_BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
 # Terminal escapes, marks that reverse the text after them, and halves of characters.
@@ -42,8 +46,35 @@ _LATEX = str.maketrans(
 _FIGURE = re.compile(r"[-+−–<>=≤±%*†‡()\[\]0-9.,e ]*|n/a")
 
 
-class Bold(str):
-    """A cell that Markdown and LaTeX set in bold, such as a column's best score."""
+@dataclass(frozen=True)
+class ScoreCell:
+    """A score and its interval, kept as numbers until a layout sets them."""
+
+    value: float
+    interval: Sequence[float] = ()
+    # What follows them, such as a star.
+    mark: str = ""
+    # Markdown and LaTeX set it in bold.
+    is_best: bool = False
+    # As text, each number is padded to this many characters.
+    width: int = 0
+
+    def __str__(self) -> str:
+        score, *ends = (decimals(number).rjust(self.width) for number in (self.value, *self.interval))
+        return (f"{score} [{', '.join(ends)}]" if ends else score) + self.mark
+
+    def __html__(self) -> Markup:
+        """The interval is set smaller, and on a phone below the score."""
+        interval = Markup(" <small>[{}]</small>").format(", ".join(map(decimals, self.interval)))
+        return decimals(self.value) + self.mark.strip() + (interval if self.interval else Markup())
+
+
+Cell = str | ScoreCell
+
+
+def decimals(value: float | None, digits: int = 2) -> str:
+    """Never -0.00."""
+    return MISSING if value is None else f"{value:z.{digits}f}"
 
 
 def lay_out(header: Sequence[str], rows: Iterable[Sequence[Any]], layout: str = "table") -> str:
@@ -94,7 +125,7 @@ def _text(value: object) -> str:
 
 def _cell(value: object, layout: str) -> str:
     text = escape(_text(value), layout)
-    if not isinstance(value, Bold) or not text.strip() or layout == "table":
+    if not (isinstance(value, ScoreCell) and value.is_best) or layout == "table":
         return text
     return f"**{text.strip()}**" if layout == "markdown" else f"\\textbf{{{text}}}"
 

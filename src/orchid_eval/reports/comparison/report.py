@@ -1,6 +1,5 @@
 """A comparison as one page that opens offline."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -14,9 +13,9 @@ from ...scoring.rouge.french import FrenchRouge
 from ...scoring.rouge.metric import Rouge
 from ..charts import Estimate, confusion_matrix, histogram, interval_plot, overlap_legend
 from ..highlighting import highlighted_pair, shortened
-from ..page import cards, code, example, folded, fragment, html_table, note, page, section
+from ..page import cards, code, example, folded, fragment, note, page, section
 from .notes import notes
-from .tables import Table, paired_tables, part_table, score_table
+from .tables import paired_tables, part_table, score_table
 
 _MOST_OPEN_PARTS = 6
 
@@ -30,11 +29,15 @@ def report(findings: Findings, rank: Ranking, count: int) -> Markup:
         section("Warnings", *map(note, findings.warnings)),
         section(
             "Scores",
-            _table(score_table(findings, on_screen=True)),
+            score_table(findings, on_screen=True).html(),
             *map(note, notes(findings)),
             cards(_score_plots(findings)),
         ),
-        section("Differences", *map(_table, paired_tables(findings)), cards(_difference_plots(findings))),
+        section(
+            "Differences",
+            *(table.html() for table in paired_tables(findings)),
+            cards(_difference_plots(findings)),
+        ),
         section("Breakdowns", *_breakdowns(findings)),
         section("Confusion matrices", cards(_confusion_matrices(findings))),
         section("Score distributions", *_distributions(findings, rank.key)),
@@ -46,30 +49,17 @@ def report(findings: Findings, rank: Ranking, count: int) -> Markup:
 
 def notebook_view(findings: Findings) -> Markup:
     return fragment(
-        _table(score_table(findings, on_screen=True)),
-        *map(_table, paired_tables(findings)),
+        score_table(findings, on_screen=True).html(),
+        *(table.html() for table in paired_tables(findings)),
         *_breakdowns(findings),
         *map(note, notes(findings)),
         *map(code, findings.signatures.values()),
     )
 
 
-def _table(table: Table) -> Markup:
-    rows = [[*row[: table.labels], *map(_figure, row[table.labels :])] for row in table.rows]
-    return html_table(table.header, rows, table.caption, table.labels)
-
-
-def _figure(cell: str) -> str:
-    """A score's interval is set smaller, and on a phone below it."""
-    if parts := re.fullmatch(r" *(\S+) \[ *(.+)\](\*?) ?", cell):
-        score, interval, star = parts.groups()
-        return Markup("{}{} <small>[{}]</small>").format(score, star, interval)
-    return cell
-
-
 def _breakdowns(findings: Findings) -> Iterator[Markup]:
     for name, parts in findings.breakdowns.items():
-        tables = (_table(part_table(findings, *entry, on_screen=True)) for entry in parts.items())
+        tables = (part_table(findings, *entry, on_screen=True).html() for entry in parts.items())
         yield folded(f"By {name}", *tables, is_open=len(parts) <= _MOST_OPEN_PARTS)
 
 

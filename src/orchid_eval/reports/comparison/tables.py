@@ -1,13 +1,14 @@
 """A comparison as tables."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ...analysis.comparison.estimates import Estimates
 from ...analysis.comparison.examples import Record
 from ...analysis.comparison.findings import Findings, Part
 from ...files.messages import counted
-from ..table_formats import Bold, escape, lay_out
+from ..table_formats import Cell, ScoreCell, lay_out
+from ..tables import ReportTable, annotated_tables, p_text
 from .notes import SIGNIFICANT, notes
 
 # With more scores than this, one row a system no longer fits a screen.
@@ -15,15 +16,7 @@ _MOST_COLUMNS = 4
 _LONGEST_EXCERPT = 100
 
 
-class Table(NamedTuple):
-    caption: str
-    header: list[str]
-    rows: list[list[str]]
-    # How many columns name the row.
-    labels: int = 1
-
-
-def as_text(findings: Findings, layout: str, extra: Sequence[Table] = ()) -> str:
+def as_text(findings: Findings, layout: str, extra: Sequence[ReportTable] = ()) -> str:
     if layout == "csv":
         records = flat_records(findings, scaled=True)
         header = list(dict.fromkeys(name for record in records for name in record))
@@ -41,16 +34,6 @@ def as_text(findings: Findings, layout: str, extra: Sequence[Table] = ()) -> str
     return annotated_tables(tables, remarks, findings.signatures.values(), layout)
 
 
-def annotated_tables(
-    tables: Iterable[Table], remarks: Iterable[str], signatures: Iterable[str], layout: str
-) -> str:
-    """Each table under its caption, then the remarks and the signatures."""
-    blocks = [f"{_remark_line(t.caption, layout)}\n{lay_out(t.header, t.rows, layout)}" for t in tables]
-    lines = [_remark_line(line, layout) for line in remarks]
-    lines += [_signature_line(line, layout) for line in signatures]
-    return "\n\n".join([*blocks, "\n".join(lines)]).rstrip()
-
-
 def _title(findings: Findings) -> str:
     sample, origin = findings.overall.sample, findings.request.origin
     task = f"{origin.task} ({origin.split} split, {origin.recipe} recipe): " if origin else ""
@@ -60,11 +43,11 @@ def _title(findings: Findings) -> str:
     return f"{task}{', '.join(findings.signatures)} on {counted(sample.size, 'example')}{groups}"
 
 
-def score_table(findings: Findings, on_screen: bool) -> Table:
-    return Table(_title(findings), *_score_grid(findings, findings.with_baselines, on_screen))
+def score_table(findings: Findings, on_screen: bool) -> ReportTable:
+    return ReportTable(_title(findings), *_score_grid(findings, findings.with_baselines, on_screen))
 
 
-def paired_tables(findings: Findings) -> list[Table]:
+def paired_tables(findings: Findings) -> list[ReportTable]:
     """One table, or none if nothing was tested."""
     rows = [
         [
@@ -78,24 +61,24 @@ def paired_tables(findings: Findings) -> list[Table]:
         for key, difference in found.differences.items()
     ]
     header = ["system", "score", "difference", "95 % interval", "p", "p (Holm)"]
-    return [Table(f"Paired tests against {findings.systems[0]}", header, rows, 2)] if rows else []
+    return [ReportTable(f"Paired tests against {findings.systems[0]}", header, rows, 2)] if rows else []
 
 
-def part_table(findings: Findings, label: str, part: Part, on_screen: bool) -> Table:
+def part_table(findings: Findings, label: str, part: Part, on_screen: bool) -> ReportTable:
     caption = f"{label}: {counted(part.sample.size, 'example')}"
-    return Table(caption, *_score_grid(findings, list(part.systems.items()), on_screen))
+    return ReportTable(caption, *_score_grid(findings, list(part.systems.items()), on_screen))
 
 
-def breakdown_table(findings: Findings, name: str, on_screen: bool) -> Table:
-    header: list[str] = []
-    rows = []
+def breakdown_table(findings: Findings, name: str, on_screen: bool) -> ReportTable:
+    header: Sequence[str] = []
+    rows: list[list[Cell]] = []
     for label, part in findings.breakdowns[name].items():
         _, header, own_rows, _ = part_table(findings, label, part, on_screen)
         rows += [[label, f"{part.sample.size:,}", *row] for row in own_rows]
-    return Table(f"By {name}", [name, "n", *header], rows)
+    return ReportTable(f"By {name}", [name, "n", *header], rows)
 
 
-def differences_table(findings: Findings, system: str, records: Sequence[Record]) -> Table:
+def differences_table(findings: Findings, system: str, records: Sequence[Record]) -> ReportTable:
     """`records` come from `largest_differences`."""
     first = findings.systems[0]
     rows = []
@@ -107,7 +90,7 @@ def differences_table(findings: Findings, system: str, records: Sequence[Record]
             rows.append([str(record["id"]), "(reference)", "", _excerpt(record["reference"])])
     header = ["id", "system", records[0]["key"] if records else "score", "text"]
     ending = "differ most" if records else "differ: no example"
-    return Table(f"Where {first} and {system} {ending}", header, rows)
+    return ReportTable(f"Where {first} and {system} {ending}", header, rows)
 
 
 def flat_records(findings: Findings, scaled: bool) -> list[Record]:
@@ -142,7 +125,7 @@ def _flat_figures(found: Estimates, scales: Mapping[str, int]) -> Record:
 
 def _score_grid(
     findings: Findings, systems: Sequence[tuple[str, Estimates]], on_screen: bool
-) -> tuple[list[str], list[list[str]]]:
+) -> tuple[list[str], list[list[Cell]]]:
     names, estimates = zip(*systems, strict=True)
     keys = list(findings.scales)
     by_key = [_score_cells(findings, key, estimates, on_screen) for key in keys]
@@ -151,7 +134,9 @@ def _score_grid(
     return ["system", *keys], [list(row) for row in zip(names, *by_key, strict=True)]
 
 
-def _score_cells(findings: Findings, key: str, systems: Sequence[Estimates], on_screen: bool) -> list[str]:
+def _score_cells(
+    findings: Findings, key: str, systems: Sequence[Estimates], on_screen: bool
+) -> list[ScoreCell]:
     has_best = len(systems) > 1 and any(
         key in scored.scales and scored.has_references for scored in findings.scored
     )
@@ -159,38 +144,23 @@ def _score_cells(findings: Findings, key: str, systems: Sequence[Estimates], on_
     # On screen, spaces line up the decimal points.
     width = len("00.00") if on_screen else 0
     no_star = " " if on_screen and findings.overall.systems[findings.systems[-1]].p_holm else ""
-    cells = []
-    for found in systems:
-        values = found.scores[key], *found.intervals.get(key, ())
-        score, *interval = (f"{value * findings.scales[key]:.2f}".rjust(width) for value in values)
-        cell = f"{score} [{', '.join(interval)}]" if interval else score
-        cell += "*" if found.p_holm.get(key, 1) < SIGNIFICANT else no_star
-        cells.append(Bold(cell) if found.scores[key] == best else cell)
-    return cells
+    scale = findings.scales[key]
+    return [
+        ScoreCell(
+            found.scores[key] * scale,
+            [end * scale for end in found.intervals.get(key, ())],
+            mark="*" if found.p_holm.get(key, 1) < SIGNIFICANT else no_star,
+            is_best=found.scores[key] == best,
+            width=width,
+        )
+        for found in systems
+    ]
 
 
 def _difference_cells(difference: Sequence[float]) -> list[str]:
     return [f"{difference[0]:+.2f}", f"[{difference[1]:+.2f}, {difference[2]:+.2f}]"]
 
 
-def p_text(value: float) -> str:
-    return "<0.001" if value < 0.001 else f"{value:.3f}"
-
-
 def _excerpt(value: Any) -> str:
     text = " / ".join(value) if isinstance(value, list | tuple) else str(value)
     return text if len(text) <= _LONGEST_EXCERPT else f"{text[: _LONGEST_EXCERPT - 1]}…"
-
-
-def _remark_line(text: str, layout: str) -> str:
-    """A comment in LaTeX and a paragraph in Markdown."""
-    if layout == "latex":
-        return f"% {escape(text, layout)}"
-    return escape(text, layout) + ("\n" if layout == "markdown" else "")
-
-
-def _signature_line(line: str, layout: str) -> str:
-    """A LaTeX comment is read as source, where escapes would spoil the line for copying."""
-    if layout == "latex" and "\\" not in line:
-        return f"% Signature: {escape(line)}"
-    return _remark_line(f"Signature: {line}", layout)

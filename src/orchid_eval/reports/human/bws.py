@@ -8,15 +8,16 @@ from markupsafe import Markup
 from ...files.messages import counted
 from ...scoring.core.metric import Result
 from ..charts import Estimate, histogram
-from ..comparison.tables import Table, p_text
 from ..page import cards
+from ..table_formats import MISSING, decimals
+from ..tables import ReportTable, p_text
 from .charts import diverging_bars
-from .output import MISSING, Output, bounds, bracketed, figure, interval_note, percent
+from .output import Output, bounds, bracketed, interval_note, percent
 
 _MOST_BARS = 30
 
 
-class Part(NamedTuple):
+class AspectScores(NamedTuple):
     """One aspect, or all of them together."""
 
     name: str
@@ -34,7 +35,7 @@ def bws_output(result: Result) -> Output:
     tables = [*map(_score_table, parts), _reliability_table(parts), _position_table(parts)]
     records = [record for part in parts for record in _records(part)]
     notes = [
-        "score: % best - % worst. strength: Bradley-Terry, on a log scale; it allows for who met whom.",
+        "score: % best - % worst. strength: Bradley-Terry, on a log scale; it allows for the opponents.",
         *interval_note(result["intervals"].get("resampled")),
         *_cautions(parts),
     ]
@@ -44,17 +45,21 @@ def bws_output(result: Result) -> Output:
     )
 
 
-def _parts(result: Result) -> list[Part]:
+def _parts(result: Result) -> list[AspectScores]:
     intervals = result["intervals"]
     parts = [
-        Part(aspect, scores, intervals.get("by_aspect", {}).get(aspect, {}), result["aspect_details"][aspect])
+        AspectScores(
+            aspect, scores, intervals.get("by_aspect", {}).get(aspect, {}), result["aspect_details"][aspect]
+        )
         for aspect, scores in result.get("by_aspect", {}).items()
     ]
-    whole = Part("all aspects" if parts else "overall", result["scores"], intervals.get("scores", {}), result)
+    whole = AspectScores(
+        "all aspects" if parts else "overall", result["scores"], intervals.get("scores", {}), result
+    )
     return parts if len(parts) == 1 else [*parts, whole]
 
 
-def _records(part: Part) -> list[dict[str, Any]]:
+def _records(part: AspectScores) -> list[dict[str, Any]]:
     details = part.details
     return [
         {
@@ -72,43 +77,45 @@ def _records(part: Part) -> list[dict[str, Any]]:
     ]
 
 
-def _score_table(part: Part) -> Table:
+def _score_table(part: AspectScores) -> ReportTable:
     rows = [
         [
             record["item"],
             str(record["rank"]),
-            figure(record["score"]),
+            decimals(record["score"]),
             *[bracketed(part.intervals.get(record["item"]))] * bool(part.intervals),
-            figure(record["percent_best"], 1),
-            figure(record["percent_worst"], 1),
+            decimals(record["percent_best"], 1),
+            decimals(record["percent_worst"], 1),
             f"{record['shown']:,}",
-            figure(record["strength"]),
+            decimals(record["strength"]),
         ]
         for record in _records(part)
     ]
     header = ["item", "rank", "score", *["95 % interval"] * bool(part.intervals)]
     undecided = f", {part.details['no_choice']:,} with no valid choice" if part.details["no_choice"] else ""
     caption = f"{part.name}: {counted(part.details['n'], 'judgment')}{undecided}"
-    return Table(caption, [*header, "% best", "% worst", "shown", "strength"], rows)
+    return ReportTable(caption, [*header, "% best", "% worst", "shown", "strength"], rows)
 
 
-def _reliability_table(parts: list[Part]) -> Table:
+def _reliability_table(parts: list[AspectScores]) -> ReportTable:
     rows = [
         [
             part.name,
-            *(figure(part.details["split_half"][key]) for key in ("pearson", "spearman")),
-            figure(part.details["agreement"]["alpha"]),
+            *(decimals(part.details["split_half"][key]) for key in ("pearson", "spearman")),
+            decimals(part.details["agreement"]["alpha"]),
             *(percent(part.details["agreement"][key]) for key in ("same_best", "same_worst")),
         ]
         for part in parts
     ]
     header = ["aspect", "split-half r", "split-half ρ", "alpha", "same best", "same worst"]
-    return Table("Reliability, and agreement between raters", header, rows)
+    return ReportTable("Reliability, and agreement between raters", header, rows)
 
 
-def _position_table(parts: list[Part]) -> Table:
+def _position_table(parts: list[AspectScores]) -> ReportTable:
     def shares(counts: list[int]) -> str:
-        return ", ".join(figure(100 * count / sum(counts), 1) for count in counts) if any(counts) else MISSING
+        return (
+            ", ".join(decimals(100 * count / sum(counts), 1) for count in counts) if any(counts) else MISSING
+        )
 
     rows = [
         [part.name, str(bias["size"]), shares(bias["best"]), shares(bias["worst"]), p_text(bias["p_value"])]
@@ -116,10 +123,10 @@ def _position_table(parts: list[Part]) -> Table:
         for bias in part.details["position_bias"]
     ]
     header = ["aspect", "items", "% best by position", "% worst by position", "p"]
-    return Table("Position bias", header, rows)
+    return ReportTable("Position bias", header, rows)
 
 
-def _cautions(parts: list[Part]) -> list[str]:
+def _cautions(parts: list[AspectScores]) -> list[str]:
     lines = [
         f"No {name}: {reason}."
         for key, name in (("split_half", "split-half reliability"), ("agreement", "alpha"))
@@ -129,11 +136,11 @@ def _cautions(parts: list[Part]) -> list[str]:
     if any(part.details["strength_penalty"] for part in parts):
         lines.append("Where an item or a set of items never lost or never won, strengths are drawn toward 0.")
     if not all(part.details["connected"] for part in parts):
-        lines.append("No strengths: some items never met, not even through others.")
+        lines.append("No strengths: some items were never compared, not even through others.")
     return list(dict.fromkeys(lines))
 
 
-def _charts(parts: list[Part]) -> Markup:
+def _charts(parts: list[AspectScores]) -> Markup:
     """All on one axis. Of many items, the distribution and both ends."""
     ends = [end for part in parts for item in part.scores for end in part.intervals.get(item) or ()]
     widest = max(map(abs, [*ends, *(score for part in parts for score in part.scores.values())]))

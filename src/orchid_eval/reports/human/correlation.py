@@ -4,10 +4,11 @@ from ...analysis.correlation.coefficients import COEFFICIENTS
 from ...files.messages import counted
 from ...scoring.core.metric import Result
 from ..charts import Estimate
-from ..comparison.tables import Table
 from ..page import cards
+from ..table_formats import MISSING
+from ..tables import ReportTable
 from .charts import diverging_bars
-from .output import MISSING, Output, bounds, with_interval
+from .output import Output, bounds, with_interval
 
 # The caption of each level, and what its n counts.
 _LEVELS = {
@@ -28,7 +29,9 @@ def correlation_output(result: Result) -> Output:
             + [with_interval(record[name], record["intervals"].get(name)) for name in COEFFICIENTS]
             for record in records
         ]
-        tables.append(Table(caption, ["aspect", "metric", unit, *map(str.title, COEFFICIENTS)], rows, 2))
+        tables.append(
+            ReportTable(caption, ["aspect", "metric", unit, *map(str.title, COEFFICIENTS)], rows, 2)
+        )
         bars: dict[str, list[Estimate]] = {}
         for record in records:
             if record["kendall"] is not None:

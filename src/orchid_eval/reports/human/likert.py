@@ -8,11 +8,11 @@ from ...scoring.core.metric import Result
 from ...scoring.likert.ratings import OVERALL
 from ...scoring.stats.agreement import Level
 from ..charts import Estimate, interval_plot
-from ..comparison.tables import Table
 from ..page import cards
-from ..table_formats import Bold
+from ..table_formats import MISSING, Cell, ScoreCell, decimals
+from ..tables import ReportTable
 from .charts import rating_distribution
-from .output import Output, bounds, figure, interval_note, percent, with_interval
+from .output import Output, bounds, interval_note, percent
 
 _MOST_POINT_COLUMNS = 11
 
@@ -59,33 +59,38 @@ def likert_output(result: Result) -> Output:
     return Output("Ratings", tables, notes, result["signature"], records, charts)
 
 
-def _mean_table(result: Result, systems: list[str], estimates: dict[str, list[Estimate]]) -> Table:
-    columns = []
+def _mean_table(result: Result, systems: list[str], estimates: dict[str, list[Estimate]]) -> ReportTable:
+    columns: list[list[Cell]] = []
     for column in estimates.values():
         best = max(estimate.value for estimate in column if estimate.value is not None)
-        kinds = [Bold if estimate.value == best and len(column) > 1 else str for estimate in column]
-        columns.append([kind(with_interval(*one[1:])) for kind, one in zip(kinds, column, strict=True)])
+        columns.append([_mean_cell(one, one.value == best and len(column) > 1) for one in column])
     blanks = f", without {counted(result['missing'], 'blank')}" if result["missing"] else ""
     caption = f"Means of {counted(result['n'], 'rating')}{blanks}"
-    return Table(caption, ["system", *estimates], [list(row) for row in zip(systems, *columns, strict=True)])
+    return ReportTable(
+        caption, ["system", *estimates], [list(row) for row in zip(systems, *columns, strict=True)]
+    )
 
 
-def _agreement_table(result: Result) -> Table:
+def _mean_cell(mean: Estimate, is_best: bool) -> Cell:
+    return MISSING if mean.value is None else ScoreCell(mean.value, mean.interval or (), is_best=is_best)
+
+
+def _agreement_table(result: Result) -> ReportTable:
     levels = get_args(Level)
     rows = [
         [
             aspect,
-            *(figure(found[level]) for level in levels),
+            *(decimals(found[level]) for level in levels),
             percent(found["raw"]),
             f"{found['summaries']:,}",
         ]
         for aspect, found in result["agreement"].items()
     ]
     header = ["aspect", *levels, "same rating", "shared summaries"]
-    return Table("Agreement between raters (Krippendorff's alpha)", header, rows)
+    return ReportTable("Agreement between raters (Krippendorff's alpha)", header, rows)
 
 
-def _distribution_table(tallies: dict[str, dict[str, Any]]) -> list[Table]:
+def _distribution_table(tallies: dict[str, dict[str, Any]]) -> list[ReportTable]:
     """One table, or none for a scale too fine for columns."""
     totals: dict[str, Counter[str]] = {aspect: Counter() for aspect in tallies}
     for aspect, by_system in tallies.items():
@@ -93,5 +98,5 @@ def _distribution_table(tallies: dict[str, dict[str, Any]]) -> list[Table]:
             totals[aspect].update(tally)
     points = sorted({point for total in totals.values() for point in total}, key=float)
     rows = [[aspect, *(f"{total[point]:,}" for point in points)] for aspect, total in totals.items()]
-    table = Table("How often each rating was given", ["aspect", *points], rows)
+    table = ReportTable("How often each rating was given", ["aspect", *points], rows)
     return [table] if len(points) <= _MOST_POINT_COLUMNS else []

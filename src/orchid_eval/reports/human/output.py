@@ -5,16 +5,14 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from ..comparison.tables import Table, annotated_tables
-from ..page import code, html_table, joined, note, section
-from ..table_formats import lay_out
-
-MISSING = "n/a"
+from ..page import code, joined, note, section
+from ..table_formats import MISSING, decimals, lay_out
+from ..tables import ReportTable, annotated_tables
 
 
 class Output(NamedTuple):
     title: str
-    tables: Sequence[Table]
+    tables: Sequence[ReportTable]
     notes: Sequence[str]
     signature: str
     # The main figures as numbers, one record a row.
@@ -29,20 +27,14 @@ class Output(NamedTuple):
 
     def html(self, cautions: Sequence[str] = ()) -> Markup:
         """For `page.page` or `page.fragment`."""
-        tables = [html_table(table.header, table.rows, table.caption, table.labels) for table in self.tables]
         return joined(
             [
                 section("Warnings", *map(note, cautions)),
                 *(section(heading, charts) for heading, charts in self.charts),
-                section("Tables", *tables, *map(note, self.notes)),
+                section("Tables", *(table.html() for table in self.tables), *map(note, self.notes)),
                 section("Signature", code(self.signature)),
             ]
         )
-
-
-def figure(value: float | None, digits: int = 2) -> str:
-    # Adding 0.0 turns the -0.00 of a tiny negative number into 0.00.
-    return MISSING if value is None else f"{round(value, digits) + 0.0:.{digits}f}"
 
 
 def percent(share: float | None) -> str:
@@ -50,11 +42,11 @@ def percent(share: float | None) -> str:
 
 
 def bracketed(interval: Sequence[float] | None, digits: int = 2) -> str:
-    return f"[{figure(interval[0], digits)}, {figure(interval[1], digits)}]" if interval else ""
+    return f"[{decimals(interval[0], digits)}, {decimals(interval[1], digits)}]" if interval else ""
 
 
 def with_interval(value: float | None, interval: Sequence[float] | None, digits: int = 2) -> str:
-    return f"{figure(value, digits)} {bracketed(interval, digits)}".rstrip()
+    return f"{decimals(value, digits)} {bracketed(interval, digits)}".rstrip()
 
 
 def bounds(interval: Sequence[float] | None) -> dict[str, float | None]:
