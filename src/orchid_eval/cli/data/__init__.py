@@ -12,6 +12,7 @@ from ...corpora.downloads import cache_folder, fetch
 from ...corpora.parquet_folder import write_folder
 from ...reports.table_formats import lay_out
 from ...tasks.catalog import TASKS
+from ..flags.one_value import OneValue
 from ..flags.task import add_source_arguments, print_notes
 from . import inputs
 
@@ -25,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action.set_defaults(act=act)
         if of_dataset:
             action.add_argument("dataset", choices=DATASETS)
-            action.add_argument("--config", help="one config (default: all of them)")
+            action.add_argument("--config", action=OneValue, help="one config (default: all of them)")
         return action
 
     add("list", _list, "the datasets, their tasks and what is downloaded (the default)", of_dataset=False)

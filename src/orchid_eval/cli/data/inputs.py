@@ -12,6 +12,7 @@ from ...scoring.core.errors import InputError, unknown_name
 from ...tasks.catalog import Task, load_task
 from ...tasks.propagation import side_inputs
 from ...tasks.score import task_predictions
+from ..flags.one_value import OneValue
 from ..flags.task import add_task_arguments, print_notes, required_task
 
 _SIDE_TASK = "orchid-summary-stance"
@@ -23,9 +24,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     output.add_argument(
         "--output", metavar="FILE", help="a .jsonl, .csv or .parquet file (default: JSON Lines on stdout)"
     )
-    output.add_argument("--field", metavar="NAME", help="print this field alone, one example a line")
+    output.add_argument(
+        "--field", action=OneValue, metavar="NAME", help="print this field alone, one example a line"
+    )
     group = parser.add_argument_group("side_text from predicted stances", f"For {_SIDE_TASK}.")
-    group.add_argument("--stances", metavar="FILE", help="predictions for the same split of orchid-stance")
+    group.add_argument(
+        "--stances", action=OneValue, metavar="FILE", help="predictions for the same split of orchid-stance"
+    )
     group.add_argument("--label-map", metavar="JSON", help='your labels, as in {"LABEL_0": "pro"}')
     group.add_argument("--parse-text", action="store_true", help="find the stance in a free-text answer")
 

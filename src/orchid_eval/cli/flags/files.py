@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from ...files.opening import FilePath
 from ...files.predictions.systems import Examples, Given, Reading, read_systems
+from .one_value import OneSheet, OneValue
 
 
 def add_file_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +22,9 @@ def add_file_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the references, unless the prediction files hold them; repeat it for several an example",
     )
-    group.add_argument("-s", "--sources", metavar="FILE", help="the source texts, such as the articles")
+    group.add_argument(
+        "-s", "--sources", action=OneValue, metavar="FILE", help="the source texts, such as the articles"
+    )
     for side, several in (("prediction", "systems"), ("reference", "references")):
         group.add_argument(
             f"--{side}-column",
@@ -30,26 +33,13 @@ def add_file_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="NAME",
             help=f"the column of {side}s; repeat it if a file holds several {several}, or if files differ",
         )
-    group.add_argument("--source-column", metavar="NAME", help="the column of source texts")
+    group.add_argument("--source-column", action=OneValue, metavar="NAME", help="the column of source texts")
     pairing = group.add_mutually_exclusive_group()
-    pairing.add_argument("--id-column", metavar="NAME", help="the column by which rows are joined")
+    pairing.add_argument(
+        "--id-column", action=OneValue, metavar="NAME", help="the column by which rows are joined"
+    )
     pairing.add_argument("--ignore-ids", action="store_true", help="pair rows by position, even with ids")
     add_table_arguments(group)
-
-
-class _OneSheet(argparse.Action):
-    """argparse would keep the last, and so drop a sheet's rows in silence."""
-
-    def __call__(
-        self,
-        parser: argparse.ArgumentParser,
-        given: argparse.Namespace,
-        name: object,
-        _flag: str | None = None,
-    ) -> None:
-        if given.sheet not in (None, name):
-            parser.error("--sheet takes one sheet. To read several, save each as a file of its own.")
-        given.sheet = name
 
 
 def add_table_arguments(parser: "argparse._ActionsContainer") -> None:
@@ -58,9 +48,7 @@ def add_table_arguments(parser: "argparse._ActionsContainer") -> None:
         metavar="NAME",
         help="the encoding of files that are not UTF-8, such as gb18030 or windows-1252 (default: a guess)",
     )
-    parser.add_argument(
-        "--sheet", action=_OneSheet, metavar="NAME", help="the sheet to read in each workbook"
-    )
+    parser.add_argument("--sheet", action=OneSheet, metavar="NAME", help="the sheet to read in each workbook")
 
 
 def read_examples(

@@ -17,6 +17,7 @@ from ...scoring.core.metric import Result
 from ...studies.scores import METRICS, load_judgments, score_judgments
 from ..score.metrics import add_option
 from .files import add_table_arguments
+from .one_value import OneValue
 
 _LABELS = ("system", "aspect", "document", "rater")
 
@@ -33,7 +34,7 @@ def add_judgment_arguments(parser: argparse.ArgumentParser, *kinds: Kind) -> Non
     add = group.add_argument
     add("--where", action="append", default=[], metavar="COLUMN=V1,V2", help="keep matching rows; repeatable")
     for label in _LABELS if "likert" in kinds else _LABELS[1:]:
-        add(f"--{label}-column", metavar="NAME", help=f"the column that names the {label}")
+        add(f"--{label}-column", action=OneValue, metavar="NAME", help=f"the column that names the {label}")
     if "likert" in kinds:
         add_columns_argument(group, "rating", "the column of ratings, or several in a wide table")
         add("--columns-are", choices=("aspects", "systems", "raters"), help="what those several stand for")

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...scoring.core.errors import InputError, option_text
 from ...tasks.catalog import RECIPES, TASKS, Task, load_task
+from .one_value import OneValue
 
 _TASK_FLAGS = ("split", "data_dir", "split_file", "recipe", "limit")
 
@@ -29,14 +30,18 @@ def add_task_arguments(
     parser: argparse.ArgumentParser, *, required: bool = False, recipe: bool = True
 ) -> None:
     group = parser.add_argument_group("task")
-    group.add_argument("--task", required=required, help=f"one of {', '.join(TASKS)}")
-    group.add_argument("--split", help="train, validation (or dev), test (the default) or all")
+    group.add_argument("--task", action=OneValue, required=required, help=f"one of {', '.join(TASKS)}")
+    group.add_argument(
+        "--split", action=OneValue, help="train, validation (or dev), test (the default) or all"
+    )
     group.add_argument(
         "--limit", type=int, metavar="N", help="take the split's first N examples, for a pilot"
     )
     add_source_arguments(group)
     if recipe:
-        group.add_argument("--recipe", choices=RECIPES, help="'paper' scores as the task's paper did")
+        group.add_argument(
+            "--recipe", action=OneValue, choices=RECIPES, help="'paper' scores as the task's paper did"
+        )
 
 
 def task_from(arguments: argparse.Namespace) -> Task | None:

@@ -15,6 +15,7 @@ from ...studies.planning.questions import study_aspects, study_rules
 from ...studies.study import LETTERS, Study
 from ...studies.wording import LANGUAGES
 from ..flags.files import add_file_arguments, read_examples
+from ..flags.one_value import OneValue
 from ..flags.task import add_task_arguments, print_notes, task_from
 
 
@@ -33,6 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("questions").add_argument
     add(
         "--preset",
+        action=OneValue,
         choices=PRESETS,
         help="a paper's kind and aspects: barthez compares pairs, orchid rates 1-5",
     )

@@ -12,6 +12,7 @@ from ...scoring.core.row_metric import RowMetric
 from ...scoring.registry import METRICS, canonical_name, metric_class
 from ...scoring.selection import row_metric_class
 from ...tasks.catalog import definition
+from ..flags.one_value import OneValue
 
 _CHOICES = ", ".join(name for name in METRICS if issubclass(metric_class(name), RowMetric))
 _BERTSCORE = "multilingual_bertscore"
@@ -42,7 +43,9 @@ def add_metric_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--resamples", type=int, metavar="N", help="default: 1000; 0 gives the scores alone")
     group.add_argument("--seed", type=int, metavar="N", help="of the resampling (default: 0)")
     grouping = group.add_mutually_exclusive_group()
-    grouping.add_argument("--groups", metavar="COLUMN", help="resample these whole (ORCHID: debate_id)")
+    grouping.add_argument(
+        "--groups", action=OneValue, metavar="COLUMN", help="resample these whole (ORCHID: debate_id)"
+    )
     grouping.add_argument("--no-groups", action="store_true", help="resample single examples in any task")
     group.add_argument(
         "--by",
