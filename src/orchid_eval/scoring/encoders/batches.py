@@ -14,9 +14,11 @@ _CPU_BUDGET = (2048, 24)
 _GPU_BUDGET = (16384, 2048)
 
 
-def batches(lengths: Sequence[int], device: "Device") -> Iterator[list[int]]:
+def batches(
+    lengths: Sequence[int], device: "Device", budget: tuple[int, int] | None = None
+) -> Iterator[list[int]]:
     """Positions in `lengths`, longest first, so that a lack of memory shows at once."""
-    tokens, padding = _CPU_BUDGET if device.type == "cpu" else _GPU_BUDGET
+    tokens, padding = budget or (_CPU_BUDGET if device.type == "cpu" else _GPU_BUDGET)
     batch: list[int] = []
     padded = 0
     for position in sorted(range(len(lengths)), key=lambda position: -lengths[position]):

@@ -1,0 +1,128 @@
+"""A model behind an OpenAI-compatible server. Retries and their waits are the `openai` client's."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+from ..scoring.core.errors import InputError, option_text, shown
+from .model import Answer, CallError, Messages, ModelOptions
+from .tokens import OpaqueModel
+
+KEY_VARIABLE = "OPENAI_API_KEY"
+_OUR_FIELDS = ("model", "messages", "stream", "n")
+_FINISHES: dict[object, Any] = {"length": "length", "content_filter": "refusal"}
+# The server gave up, and what it sent is not the model's whole answer.
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
+_QUOTED_CHARACTERS = 300
+
+
+class Endpoint(OpaqueModel):
+    def __init__(self, source: str, options: ModelOptions) -> None:
+        import openai
+
+        super().__init__(source, options, concurrency=8)
+        self.origin = _checked_address(str(options.endpoint))
+        if taken := [name for name in _OUR_FIELDS if name in self.generation]:
+            raise InputError(f"{option_text('generation')} cannot set {taken[0]}. Leave it out.")
+        self.generation = {"temperature": 0, **self.generation}
+        self._key = os.environ.get(KEY_VARIABLE, "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise InputError(f"{KEY_VARIABLE} holds a character that no key has. Set it again.")
+        self._has_answered = False
+        self._client = openai.OpenAI(
+            base_url=self.origin,
+            api_key=self._key or "none",
+            max_retries=options.retries,
+            timeout=openai.Timeout(options.timeout, connect=min(options.timeout, 10)),
+            # A redirect would take the text elsewhere, and a proxy can read plain HTTP.
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False, trust_env=self.origin.startswith("https:")
+            ),
+        )
+        self._completions = self._client.chat.completions.with_raw_response
+
+    def answer(self, chats: Sequence[Messages]) -> list[Answer]:
+        return [self._call(messages) for messages in chats]
+
+    def __exit__(self, *_error: object) -> None:
+        self._client.close()
+
+    def _call(self, messages: Any) -> Answer:
+        import openai
+
+        fields = {**self.generation, self.limit_name: self.max_tokens}
+        body = {name: value for name, value in fields.items() if value is not None}
+        # No error is chained, since the client's own may quote the key.
+        try:
+            reply = self._completions.create(model=self.source, messages=messages, extra_body=body).text
+        except openai.APIStatusError as error:
+            raise self._rejection(error.status_code, error.response.text) from None
+        except openai.APITimeoutError:
+            raise CallError("no reply within the time-out") from None
+        except openai.APIConnectionError as error:
+            cause = f"cannot reach {self.origin} ({self._quoted(str(error.__cause__ or error))})"
+            if self._has_answered or type(error.__cause__).__name__ != "ConnectError":
+                raise CallError(cause) from None
+            raise InputError(f"The client {cause}. Check the address, and that the server runs.") from None
+        self._has_answered = True
+        try:
+            return _read_reply(json.loads(reply))
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise CallError(f"the reply is no finished chat completion: {self._quoted(reply)}") from None
+
+    def _rejection(self, status: int, reply: str) -> Exception:
+        """What no other request would escape is an InputError."""
+        said = f"HTTP {status}: {self._quoted(reply)}"
+        if status in (401, 402, 403):
+            state = "Check the key in" if self._key else "Put a key in"
+            advice = f"{state} the environment variable {KEY_VARIABLE}, and its credit."
+        elif status in (404, 405):
+            advice = f"Check the model's name, {shown(self.source)}, and the address; most end in /v1."
+        elif status < 400:
+            advice = "Redirects are not followed. Give the final address."
+        else:
+            return CallError(said)
+        return InputError(f"{self.origin} answered {said}. {advice}")
+
+    def _quoted(self, text: str) -> str:
+        for spelling in (self._key, json.dumps(self._key)[1:-1], self._key.replace("/", "\\/")):
+            text = text.replace(spelling, "[key]") if spelling else text
+        return "".join(filter(str.isprintable, " ".join(text.split())))[:_QUOTED_CHARACTERS]
+
+
+def _checked_address(address: str) -> str:
+    flag = option_text("endpoint")
+    if "@" in address or "?" in address:
+        raise InputError(f"{flag} is stored, so it cannot hold a password or a query. Use {KEY_VARIABLE}.")
+    try:
+        parts = urlsplit(address.strip())
+        is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_usable = False
+    if not is_usable:
+        raise InputError(f"{flag} must be an address such as http://localhost:8000/v1, not {shown(address)}.")
+    return parts.geturl().rstrip("/").removesuffix("/chat/completions")
+
+
+def _read_reply(reply: Any) -> Answer:
+    choice = reply["choices"][0]
+    message, usage = choice["message"], reply.get("usage") or {}
+    if choice.get("finish_reason") in _BROKEN_OFF:
+        raise ValueError
+    written = message.get("content") or message.get("refusal") or ""
+    reasoning = message.get("reasoning_content") or message.get("reasoning")
+    if isinstance(written, list):  # Parts, of which some are reasoning.
+        others = [part for part in written if part["type"] != "text"]
+        reasoning = reasoning or (others and json.dumps(others, ensure_ascii=False))
+        written = "".join(part["text"] for part in written if part["type"] == "text")
+    if not isinstance(written, str):
+        raise TypeError
+    counts = (usage.get("prompt_tokens"), usage.get("completion_tokens"))
+    return Answer(
+        written,
+        str(reasoning) if reasoning else None,
+        "refusal" if message.get("refusal") else _FINISHES.get(choice.get("finish_reason"), "stop"),
+        *(count if isinstance(count, int) else None for count in counts),
+    )

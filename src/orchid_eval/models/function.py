@@ -1,0 +1,39 @@
+"""A Python function from messages to text, as a model."""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from ..scoring.core.errors import InputError, shown
+from .model import Answer, CallError, Messages, ModelOptions
+from .tokens import OpaqueModel
+
+
+class Function(OpaqueModel):
+    """Known by `name`, or else by the function's own."""
+
+    def __init__(self, function: Callable[[Messages], str], options: ModelOptions) -> None:
+        own_name = getattr(function, "__name__", type(function).__name__).strip("<>")
+        super().__init__(options.name or own_name, options, concurrency=1)
+        self._function = function
+        self.is_threaded = self.concurrency > 1
+        self.origin = "a function"
+        with suppress(OSError, TypeError):
+            digest = hashlib.sha256(inspect.getsource(function).encode()).hexdigest()[:8]
+            self.origin = f"a function with code {digest}"
+
+    def answer(self, chats: Sequence[Messages]) -> list[Answer]:
+        return [self._call(messages) for messages in chats]
+
+    def _call(self, messages: Messages) -> Answer:
+        try:
+            # Copies, since a function may add to the chat that it is given.
+            text: object = self._function([dict(message) for message in messages])
+        except Exception as error:
+            raise CallError(f"{self.name} raised {type(error).__name__}: {error}") from error
+        if text is None:
+            raise CallError(f"{self.name} returned None")
+        if not isinstance(text, str):
+            raise InputError(f"{self.name} returned {shown(text)}. It must return the answer's text.")
+        return Answer(text)

@@ -1,0 +1,134 @@
+"""What every kind of model offers, and the options that choose how it answers."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..scoring.core.errors import InputError, option_text
+from ..scoring.core.options import check_option, option_types
+from ..scoring.text.cleaning import remove_reasoning
+
+# A chat: [{"role": "user", "content": "..."}, ...].
+Messages = list[dict[str, str]]
+
+# What servers and transformers call the limit on an answer's length.
+_LIMIT_NAMES = ("max_tokens", "max_completion_tokens", "max_new_tokens")
+_LONGEST_DEFAULT_ANSWER = 4096
+_LEAST = {"max_tokens": 1, "context_tokens": 4, "concurrency": 1, "retries": 0, "timeout": 0.001}
+
+
+class CallError(Exception):
+    """One request or example failed, and others may not. An InputError, in contrast, stops them all."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`written` is the model's output as it came; `reasoning` is what a server sent apart from it."""
+
+    written: str
+    reasoning: str | None = None
+    finish: Literal["stop", "length", "refusal"] = "stop"
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+    @property
+    def text(self) -> str:
+        """The answer without its reasoning. A refusal has none."""
+        return "" if self.finish == "refusal" else remove_reasoning(self.written).strip()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions:
+    """The options of `orchid_eval.run` that concern the model, which it describes."""
+
+    endpoint: str | None = None
+    name: str | None = None
+    max_tokens: int | None = None
+    generation: Mapping[str, Any] | None = None
+    context_tokens: int | None = None
+    context_tokenizer: str | None = None
+    concurrency: int | None = None
+    retries: int = 4
+    timeout: float = 600
+    device: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, annotation in option_types(ModelOptions).items():
+            value = getattr(self, name)
+            check_option(option_text(name), value, annotation)
+            if name in _LEAST and value is not None and not value >= _LEAST[name]:
+                raise InputError(f"{option_text(name)} must be at least {_LEAST[name]}, not {value}.")
+        try:
+            json.dumps(dict(self.generation or {}), allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{option_text('generation')} must hold plain JSON values: {error}.") from None
+
+
+class Model(ABC):
+    """A model that answers chats. `open_model` makes one; use it in a `with` block."""
+
+    # Only a "chat" model can be expected to follow instructions.
+    kind: Literal["chat", "encoder-decoder", "classifier"] = "chat"
+    # Whether `answer` may run in several threads at once.
+    is_threaded = True
+    # Where answers come from. It may change within a log, with a warning, as when a server moves.
+    origin = ""
+
+    def __init__(self, source: str, options: ModelOptions, window: int | None, concurrency: int) -> None:
+        self.source = source
+        self.name = options.name or source
+        self.concurrency = options.concurrency or concurrency
+        self.window = options.context_tokens or window
+        self.generation = dict(options.generation or {})
+        limits = {name: self.generation.pop(name) for name in _LIMIT_NAMES if name in self.generation}
+        if len(limits) + (options.max_tokens is not None) > 1:
+            raise InputError(
+                f"The length of an answer is limited twice. Keep {option_text('max_tokens')} or one of "
+                f"{', '.join(limits)}."
+            )
+        self.limit_name, limit = next(iter(limits.items()), ("max_tokens", options.max_tokens))
+        self.max_tokens = ModelOptions(max_tokens=limit).max_tokens
+        if self.max_tokens is None and self.window:
+            self.max_tokens = min(self.window // 4, _LONGEST_DEFAULT_ANSWER)
+        if self.room is not None and self.room < 1:
+            raise InputError(
+                f"An answer of {self.max_tokens:,} tokens leaves no room for a prompt in a window of "
+                f"{self.window:,}. Lower {option_text('max_tokens')}."
+            )
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What decides the answers. A log holds answers under one set of these."""
+        return {"model": self.source, "max_tokens": self.max_tokens, "generation": self.generation}
+
+    @property
+    def room(self) -> int | None:
+        """The most that `count` may give for a request; None if the window is not known."""
+        if self.window is None or self.kind != "chat":
+            return self.window
+        return self.window - (self.max_tokens or 0)
+
+    @property
+    def unit(self) -> str:
+        """What `count` counts."""
+        return "characters"
+
+    def count(self, messages: Messages) -> int:
+        """The size of a request. Without a tokenizer, a character counts as a token."""
+        return sum(len(message["content"]) for message in messages)
+
+    def batches(self, chats: Sequence[Messages]) -> Iterator[list[int]]:
+        """The positions of the chats that `answer` should get together."""
+        return ([position] for position in range(len(chats)))
+
+    @abstractmethod
+    def answer(self, chats: Sequence[Messages]) -> list[Answer]:
+        """An answer for each chat, or else a CallError or an InputError."""
+
+    def __enter__(self) -> "Model":
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        return None
