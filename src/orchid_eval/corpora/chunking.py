@@ -51,6 +51,11 @@ def chunk_debate(
     return chunks
 
 
+def chunk_end(turns: list[str], start: int, max_tokens: int, tokenizer: Callable[[str], Any]) -> int:
+    """Where the chunk from `start` ends, for a caller whose room changes from one chunk to the next."""
+    return _Cutter(turns, tokenizer, max_tokens).chunk_end(start, start)
+
+
 def _check(turns: list[Any], max_tokens: Any, tokenizer: Any, overlap: Any) -> None:
     for position, turn in enumerate(turns):
         if not isinstance(turn, str):
