@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 from ..scoring.core.errors import InputError, shown
 
@@ -16,7 +17,13 @@ _FORMULA_START = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 
 def name_key(name: object) -> str:
     """One key for all spellings of a header, such as " Référence_ID" and "reference id"."""
-    letters = unicodedata.normalize("NFKD", str(name)).casefold()
+    return _name_key(str(name))
+
+
+# The same few thousand usual names are looked for in every file.
+@lru_cache(maxsize=8192)
+def _name_key(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name).casefold()
     return "".join(
         letter
         for letter in letters

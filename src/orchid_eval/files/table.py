@@ -8,6 +8,7 @@ from typing import Any
 from ..scoring.core.errors import InputError, near_name, option_text, shown
 from .cells import name_key
 from .messages import listed, numbered
+from .nested import fields, nested_column
 
 # The name of the one column of a text file or of a JSON list of values.
 ONLY_COLUMN = "text"
@@ -68,6 +69,16 @@ class Table:
             raise no_such_column(self.name, name, self.columns, option)
         return self.columns[header]
 
+    def with_paths(self, names: Iterable[str]) -> "Table":
+        """The table, with a column for each name that is a dotted path to something in its cells."""
+        nested = {h: cells for h, cells in self.columns.items() if {dict, list} & set(map(type, cells))}
+        paths = [name for name in names if nested and "." in name and name_key(name) not in self._headers]
+        found = {path: values for path in paths if (values := nested_column(nested, path))}
+        return replace(self, columns=self.columns | found)
+
+    def record(self, row: int) -> dict[str, Any]:
+        return {header: values[row] for header, values in self.columns.items()}
+
     def take(self, rows: Sequence[int]) -> "Table":
         columns = {header: [values[row] for row in rows] for header, values in self.columns.items()}
         return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
@@ -92,11 +103,12 @@ def unnamed_column(position: int) -> str:
     return f"column {position}"
 
 
-def no_such_column(owner: str, name: str, columns: Mapping[str, object], option: str | None) -> InputError:
-    near = near_name(name, columns)
+def no_such_column(owner: str, name: str, columns: Mapping[str, list[Any]], option: str | None) -> InputError:
+    first_row = {header: values[0] for header, values in columns.items() if values}
+    near = near_name(name, [*columns, *(path for path, _ in fields(first_row) if "." in name)])
     return InputError(
         f"There is no column {shown(name)}{f' (from {option_text(option)})' if option else ''} in {owner}."
-        + (f" Did you mean {shown(near)}?" if near else "")
+        + (f" Did you mean {shown(near, 100)}?" if near else "")
         + f" The columns are: {listed([shown(header, 30) for header in columns]) or 'none'}.",
         option=option,
         column=name,

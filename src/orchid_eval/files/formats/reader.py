@@ -1,7 +1,7 @@
 """The one reader of users' files: tell the format, and return a table."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Collection, Set
 from contextlib import suppress
 from pathlib import Path, PurePath
 
@@ -35,12 +35,13 @@ _HEADER_CELL = re.compile(r"\s*+(?:[\w.#()/-]++(?: [\w.#()/-]++){0,3})?\s*")
 
 
 def read_table(
-    path: FilePath, encoding: str | None = None, *, expected: Iterable[str] = (), sheet: str | None = None
+    path: FilePath, encoding: str | None = None, *, expected: Collection[str] = (), sheet: str | None = None
 ) -> Table:
     """Read a file, or standard input for "-".
 
     `expected` are header names that the caller can use. They pick out the header under a title, the
-    separator and the sheet; none of them has to be present.
+    separator and the sheet; none of them has to be present. One that is a dotted path into nested
+    cells becomes a column.
     """
     table = _read(path, encoding, frozenset(map(name_key, expected)), sheet)
     if not len(table):
@@ -49,7 +50,7 @@ def read_table(
             if table.header_line
             else f"{table.name} is empty."
         )
-    return table
+    return table.with_paths(expected)
 
 
 def check_replaceable(path: FilePath, first_headers: list[str]) -> None:

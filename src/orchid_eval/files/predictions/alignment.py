@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from string import digits
 
 from ...scoring.core.errors import InputError, option_text, shown, warn
 from ..cells import cell_text, is_blank, name_key
@@ -144,8 +145,10 @@ def _pandas_index(table: Table) -> tuple[str, list[str]] | None:
 
 
 def _is_shuffled(keys: list[str]) -> bool:
-    numbers = [(len(key), key) for key in keys if key.isdecimal()]
-    return len(numbers) == len(keys) and numbers != sorted(numbers)
+    """Whether the keys are numbers, or one word and a number as in "request-7", and out of order."""
+    stems = {key.rstrip(digits) for key in keys}
+    numbers = [(len(key), key) for key in keys]
+    return len(stems) == 1 and numbers != sorted(numbers)
 
 
 def _same_length(tables: list[Table]) -> list[Table]:

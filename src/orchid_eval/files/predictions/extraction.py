@@ -9,8 +9,17 @@ from ...scoring.stance.labels import label_key
 from ..cells import cell_text
 from ..messages import listed
 from ..table import Table
-from .roles import LABEL_REFERENCE, PREDICTION, SOURCE, TEXT_REFERENCE, candidates, choose, content_columns
-from .values import label_references, labels, text_references, texts
+from .roles import (
+    LABEL_REFERENCE,
+    PREDICTION,
+    SOURCE,
+    TEXT_REFERENCE,
+    candidates,
+    choose,
+    content_columns,
+    same_column,
+)
+from .values import Source, check_answered, label_references, labels, text_references, texts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,10 +52,12 @@ class ColumnPicker:
         self._reading, self._labels, self._predicted = reading, labels, list(dict.fromkeys(predicted))
         self._reference = LABEL_REFERENCE if labels else TEXT_REFERENCE
         self._given_out: dict[Table, list[str]] = {}
+        self._gold_columns: list[Source] = []
 
     def references(self, tables: Sequence[Table]) -> list[Any]:
         named = self._reading.reference_columns
         found = [(t, h) for t in tables for h in choose(t, self._reference, named, self._taken(t))]
+        self._gold_columns = found
         return label_references(found) if self._labels else text_references(found)
 
     def own_references(self) -> list[Any]:
@@ -101,7 +112,17 @@ class ColumnPicker:
         )
 
     def predictions(self, table: Table) -> dict[str, list[Any]]:
-        headers = choose(table, PREDICTION, self._reading.prediction_columns, self._taken(table))
+        named = self._reading.prediction_columns
+        if (
+            table not in self._given_out
+            and len(self._gold_columns) == 1
+            and not table.find(*named, *PREDICTION.names)
+        ):
+            # A submission to a shared task is the gold file, with the system's answers in place of gold.
+            named = list(filter(None, [same_column(table, *self._gold_columns[0])]))
+        headers = choose(table, PREDICTION, named, self._taken(table))
+        for header in headers:
+            check_answered(table, header)
         return {header: (labels if self._labels else texts)(table, header) for header in headers}
 
     def _own(self, table: Table) -> list[str]:

@@ -27,23 +27,50 @@ def _names(words: str) -> tuple[str, ...]:
     return tuple(f"{word}{plural}" for word in words.split() for plural in ("", "s"))
 
 
-_GOLD = _names(
-    "reference ref gold gold_label true_label y_true ground_truth gold_summary reference_summary "
-    "参考 参考摘要"
+def _compounds(qualifiers: str) -> tuple[str, ...]:
+    """Such as gold_stance, stance_gold, "stance (gold)" and 真实立场."""
+    return tuple(
+        form.format(qualifier, noun)
+        for noun in _NOUNS.split()
+        for qualifier in qualifiers.split()
+        if qualifier.isascii() == noun.isascii()
+        for form in ("{0}_{1}", "{0}_{1}s", "{1}_{0}", "{1}({0})")
+    )
+
+
+_NOUNS = (
+    "label stance class summary title headline answer output text "
+    "标签 立场 类别 摘要 标题 答案 结果 输出 值 標籤 立場 類別 標題 結果 輸出"
+)
+_GOLD = (
+    *_names("reference ref gold gold_label true_label y_true ground_truth gold_summary reference_summary"),
+    *_names("参考 参考摘要 參考 référence résumé_de_référence"),
+    *_compounds("gold golden true reference ref ground_truth gt actual expected correct"),
+    *_compounds("真实 正确 标准 实际 参考 人工 真實 正確 標準 實際 參考"),
 )
 PREDICTION = Role(
     "prediction",
-    _names(
-        "prediction pred predict predicted predicted_label pred_label y_pred predicted_summary "
-        "generated_summary output hypothesis hypotheses hyp generated_text generated generation "
-        "summary_text model_output candidate response 预测 预测结果"
+    (
+        *_names(
+            "prediction pred predict predicted predicted_label pred_label y_pred predicted_summary "
+            "generated_summary output hypothesis hypotheses hyp generated_text generated generation "
+            "summary_text model_output candidate response 预测 预测结果 預測 模型预测 résumé_généré"
+        ),
+        *_compounds("predicted pred predict prediction generated model system 预测 生成 模型 系统 預測 系統"),
+        # lm-eval's samples, then the batch outputs of OpenAI and Anthropic.
+        "filtered_resps",
+        "response.body.choices.0.message.content",
+        "response.body.choices.0.text",
+        "response.body.output.content.text",
+        "result.message.content.text",
     ),
 )
 # In a stance file, "target" is usually the topic; in a summary file, "label" may be a category.
 TEXT_REFERENCE = Role("reference", (*_GOLD, *_names("summary summaries target label tgt résumé 摘要")))
-LABEL_REFERENCE = Role("reference", (*_GOLD, *_names("label stance target 标签 立场")))
+LABEL_REFERENCE = Role("reference", (*_GOLD, *_names("label stance 标签 立场 標籤 立場 stance_1 target")))
 SOURCE = Role("source", _names("source document article src text input prompt utterance 原文"))
-ID_NAMES = ("id", "example_id", "sample_id", "uid", "guid", "idx", "index", "编号")
+# In a batch output, "id" is the service's own number for the request.
+ID_NAMES = ("custom_id", "id", "example_id", "sample_id", "uid", "guid", "idx", "index", "编号")
 USUAL_NAMES = (*PREDICTION.names, *TEXT_REFERENCE.names, *LABEL_REFERENCE.names, *SOURCE.names, *ID_NAMES)
 
 _USUAL_KEYS = frozenset(map(name_key, USUAL_NAMES))
@@ -110,6 +137,10 @@ def choose(table: Table, role: Role, named: Sequence[str], taken: Collection[str
 def candidates(table: Table, role: Role, taken: Collection[str]) -> tuple[list[str], list[str]]:
     """The columns with the role's likeliest name, and those with its other names."""
     found = [header for header in table.find_all(role.names) if header not in taken]
+    # An object is passed over for a path into it, and a topic for the labels beside it.
+    found = [header for header in found if not any(other.startswith(f"{header}.") for other in found)]
+    if role is LABEL_REFERENCE:
+        found[1:] = [header for header in found[1:] if name_key(header) != "target"]
     if role is TEXT_REFERENCE and (numbered := _numbered(table, found[:1], taken)):
         return numbered, found[1:]
     return found[:1], found[1:]
@@ -118,6 +149,12 @@ def candidates(table: Table, role: Role, taken: Collection[str]) -> tuple[list[s
 def content_columns(table: Table) -> list[str]:
     """The headers, but for those of ids and row numbers."""
     return [header for header, values in table.columns.items() if not _is_index(header, values)]
+
+
+def same_column(table: Table, other: Table, header: str) -> str | None:
+    """The table's column of that name, unless it has one that `other` lacks and that could be scored."""
+    added = [h for h in content_columns(table) if not other.find(h) and name_key(h) not in _BESIDE_THE_POINT]
+    return None if added or table is other or not other.has_header else table.find(header)
 
 
 def _guess(table: Table, role: Role, taken: Collection[str]) -> str:

@@ -1,7 +1,7 @@
 """From prediction and reference files to named systems whose rows are in one order."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path
@@ -11,13 +11,18 @@ from ...scoring.core.errors import InputError, option_text
 from ..cells import name_key
 from ..formats.reader import read_table
 from ..messages import listed
+from ..nested import nested_column
 from ..opening import STANDARD_STREAM, FilePath
 from ..table import ONLY_COLUMN, Table, no_such_column
 from .alignment import align, id_columns
 from .extraction import ColumnPicker, Reading
+from .layouts import review_fairseq_lines, split_by_system
 from .roles import USUAL_NAMES, with_first_example
 
 __all__ = ["Examples", "Given", "Reading", "read_systems"]
+
+# The table that holds a system's predictions, and those.
+_System = tuple[Table, list[Any]]
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class Examples:
         for header, values in self.columns.items():
             if name_key(header) == name_key(name):
                 return values
+        if nested := nested_column(self.columns, name):
+            return nested
         raise no_such_column(listed(self.paths), name, self.columns, option)
 
 
@@ -82,14 +89,15 @@ def read_systems(
     reading = reading or Reading()
     ordered = [*references, *([] if sources is None else [sources]), *predictions]
     paths = list(dict.fromkeys(os.fspath(path) for path in ordered))
-    tables, ids = _aligned_tables(paths, reading, given)
-    by_path = dict(zip(paths, tables, strict=True))
-    predicted = [by_path[os.fspath(path)] for path in predictions]
+    by_path, ids = _aligned_tables(paths, set(map(os.fspath, predictions)), reading, given)
+    tables = [table for parts in by_path.values() for table in parts.values()]
+    first = {path: next(iter(parts.values())) for path, parts in by_path.items()}
+    predicted = [table for path in predictions for table in by_path[os.fspath(path)].values()]
     picker = ColumnPicker(reading, labels, predicted)
 
     gold = None
     if given or references:
-        separate = [by_path[os.fspath(path)] for path in references]
+        separate = [first[os.fspath(path)] for path in references]
         gold = list(given.references) if given else picker.references(separate)
         picker.review_order([table for table in predicted if table not in separate], gold)
     elif "references" in needs:
@@ -97,36 +105,51 @@ def read_systems(
 
     documents = None
     if sources is not None:
-        documents = picker.sources(by_path[os.fspath(sources)])
+        documents = picker.sources(first[os.fspath(sources)])
     elif given and given.sources is not None and not reading.source_column:
         documents = list(given.sources)
     elif "sources" in needs or reading.source_column:
         documents = picker.own_sources(tables)
 
-    columns = [picker.predictions(table) for table in predicted]
-    systems = _name_systems(predictions, columns)
-    files = [table for table, own in zip(predicted, columns, strict=True) for _ in own]
-    return Examples(
-        systems, gold, documents, ids, _columns(tables), paths, dict(zip(systems, files, strict=True))
-    )
+    files = [_systems_of(by_path[os.fspath(path)], picker) for path in predictions]
+    systems = _name_systems(predictions, files)
+    answers = {name: values for name, (_, values) in systems.items()}
+    origins = {name: table for name, (table, _) in systems.items()}
+    return Examples(answers, gold, documents, ids, _columns(tables), paths, origins)
 
 
 def _aligned_tables(
-    paths: list[str], reading: Reading, given: Given | None
-) -> tuple[list[Table], list[str] | None]:
+    paths: list[str], predictions: Set[str], reading: Reading, given: Given | None
+) -> tuple[dict[str, dict[str, Table]], list[str] | None]:
+    """Each file's table, or its tables by system where it lists the examples once for each; and the ids."""
     named = reading.named()
-    expected = [*USUAL_NAMES, *named]
-    tables = [
-        with_first_example(read_table(path, reading.encoding, expected=expected, sheet=reading.sheet), named)
-        for path in paths
-    ]
+    by_path = {}
+    for path in paths:
+        table = read_table(path, reading.encoding, expected=[*USUAL_NAMES, *named], sheet=reading.sheet)
+        review_fairseq_lines(table)
+        table = with_first_example(table, named)
+        by_path[path] = split_by_system(table, reading.id_column) if path in predictions else {"": table}
+    tables = [table for parts in by_path.values() for table in parts.values()]
     for name, option in named.items():
         if not any(table.has_header and table.find(name) for table in tables):
             raise no_such_column(listed([table.name for table in tables]), name, _columns(tables), option)
     tables = [given.table(), *tables] if given else tables
     keys = [None] * len(tables) if reading.ignore_ids else id_columns(tables, reading.id_column)
-    tables, ids = align(tables, keys)
-    return tables[-len(paths) :], ids
+    in_order, ids = align(tables, keys)
+    aligned = dict(zip(tables, in_order, strict=True))
+    return {
+        path: {key: aligned[table] for key, table in parts.items()} for path, parts in by_path.items()
+    }, ids
+
+
+def _systems_of(parts: Mapping[str, Table], picker: ColumnPicker) -> dict[str, _System]:
+    systems = {}
+    for name, table in parts.items():
+        columns = picker.predictions(table)
+        for header, values in columns.items():
+            label = f"{name}:{header}" if name and len(columns) > 1 else name or header
+            systems[label] = table, values
+    return systems
 
 
 def _columns(tables: list[Table]) -> dict[str, list[Any]]:
@@ -138,11 +161,9 @@ def _columns(tables: list[Table]) -> dict[str, list[Any]]:
     return dict(by_key.values())
 
 
-def _name_systems(
-    paths: Sequence[FilePath], files: Sequence[Mapping[str, list[Any]]]
-) -> dict[str, list[Any]]:
+def _name_systems(paths: Sequence[FilePath], files: Sequence[Mapping[str, _System]]) -> dict[str, _System]:
     """A system is named after its file, or after its column where a file holds several."""
-    systems: dict[str, list[Any]] = {}
+    systems: dict[str, _System] = {}
     for file, columns in zip(_file_labels(paths), files, strict=True):
         for header, values in columns.items():
             name = file if len(columns) == 1 else header if len(files) == 1 else f"{file}:{header}"

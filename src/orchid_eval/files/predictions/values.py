@@ -9,6 +9,8 @@ from typing import Any
 from ...scoring.core.errors import InputError, shown, warn
 from ...scoring.core.limits import TEXT_LENGTH
 from ..cells import cell_text, is_blank, is_missing
+from ..messages import listed
+from ..nested import fields
 from ..table import Table
 
 Source = tuple[Table, str]
@@ -20,8 +22,29 @@ _QUOTED = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
 _PRINTED_LIST = re.compile(rf"\[{_QUOTED}(?:, ?{_QUOTED})*+\]")
 
 
+def check_answered(table: Table, header: str) -> None:
+    """A request that failed is no wrong answer. Its row reports an error, or lacks the nested field."""
+    missing = [row for row, value in enumerate(table.columns[header]) if is_missing(value)]
+    errors = {row: _reported_error(table, row) for row in missing}
+    if failed := [row for row in missing if errors[row] or "." in header]:
+        cause = (
+            f"the request failed ({shown(error, 120)})"
+            if (error := errors[failed[0]])
+            else "the request gave none"
+        )
+        fix = "Run those again, or remove them from every file."
+        raise table.error(failed, f"there is no answer under {shown(header)}: {cause}. {fix}", header)
+
+
+def _reported_error(table: Table, row: int) -> str:
+    found = fields(table.record(row))
+    return ", ".join(text for path, text in found if "error" in path.split(".") and isinstance(text, str))
+
+
 def labels(table: Table, header: str) -> list[Any]:
     values = table.columns[header]
+    if objects := [row for row, value in enumerate(values) if isinstance(value, dict)]:
+        raise _not_a_text(table, header, objects)
     spellings = filter(_NUMBER_IN_DISGUISE.fullmatch, {value for value in values if isinstance(value, str)})
     numbers = {spelling: float(spelling.replace(",", ".")) for spelling in spellings}
     return [numbers.get(value, value) if isinstance(value, str) else value for value in values]
@@ -33,7 +56,7 @@ def texts(table: Table, header: str) -> list[str]:
 
 def _texts(table: Table, header: str, values: list[Any]) -> list[str]:
     if set(map(type, values)) != {str}:
-        values = [value[0] if isinstance(value, list) and len(value) == 1 else value for value in values]
+        values = list(map(_unwrapped, values))
         if bad := [
             row for row, v in enumerate(values) if is_missing(v) or isinstance(v, list | dict | bytes)
         ]:
@@ -41,6 +64,10 @@ def _texts(table: Table, header: str, values: list[Any]) -> list[str]:
         values = list(map(cell_text, values))
     _check_length(table, values)
     return values
+
+
+def _unwrapped(value: Any) -> Any:
+    return _unwrapped(value[0]) if isinstance(value, list) and len(value) == 1 else value
 
 
 def text_references(sources: Sequence[Source]) -> list[Any]:
@@ -107,4 +134,9 @@ def _not_a_text(table: Table, header: str, rows: list[int]) -> InputError:
     value = table.columns[header][rows[0]]
     found = "nothing (null, NaN or an absent key)" if is_missing(value) else shown(value)
     fix = 'Give one whole string; an empty text is "".'
+    if isinstance(value, list | dict) and table.has_header:
+        paths = [
+            f"{path} ({shown(text, 24)})" for path, text in fields(value, header) if isinstance(text, str)
+        ]
+        fix = f"Name a field in it as the column: {listed(paths, 12)}." if paths else fix
     return table.error(rows, f"expected a text{_under(table, header)}, and found {found}. {fix}", header)

@@ -1,0 +1,204 @@
+"""Files as batch services, evaluation harnesses and shared tasks write them. The texts are model-written."""
+
+import json
+
+import pytest
+
+from orchid_eval.files.predictions.systems import Reading, read_systems
+from orchid_eval.scoring.core.errors import InputError, ScoreWarning
+
+pytestmark = pytest.mark.filterwarnings("error::orchid_eval.scoring.core.errors.ScoreWarning")
+
+GOLD = [
+    "L'entreprise d'Arras s'arrête en juin.",
+    "L'élu n'évoque pas l'école.",
+    "Victoire de l'équipe qu'on n'attendait plus.",
+]
+ANSWERS = [
+    "L'usine d'Arras ferme jusqu'à l'été.",
+    "Le maire n'a pas d'avis sur l'école.",
+    "L'équipe s'impose à l'extérieur.",
+]
+THINKING = {"type": "thinking", "thinking": "Voyons."}
+SERVICES = {
+    "chat": lambda text: {"response": {"body": {"choices": [{"message": {"content": text}}]}}, "error": None},
+    "completions": lambda text: {"response": {"body": {"choices": [{"text": text}]}}},
+    "responses": lambda text: {"response": {"body": {"output": [THINKING, {"content": [{"text": text}]}]}}},
+    "messages": lambda text: {"result": {"message": {"content": [THINKING, {"text": text}]}}},
+}
+
+
+@pytest.fixture
+def jsonl(save):
+    return lambda name, rows: save(name, "".join(json.dumps(row) + "\n" for row in rows))
+
+
+@pytest.fixture
+def gold(jsonl):
+    return jsonl("gold.jsonl", [{"custom_id": f"doc-{n}", "reference": text} for n, text in enumerate(GOLD)])
+
+
+def batch(shape=SERVICES["chat"]):
+    return [{"id": f"batch_req_{n}x", "custom_id": f"doc-{n}", **shape(ANSWERS[n])} for n in (2, 0, 1)]
+
+
+def samples(answers=ANSWERS, name="none"):
+    return [
+        {
+            "doc_id": n,
+            "doc": {"text": f"article {n}", "summary": GOLD[n], "meta": {"topic": "abb"[n]}},
+            "target": GOLD[n],
+            "resps": [[f"raw {text}"]],
+            "filtered_resps": [text],
+            "filter": name,
+            "rouge1": 0.3,
+        }
+        for n, text in enumerate(answers)
+    ]
+
+
+def test_the_command_scores_a_batch_output_and_harness_samples_as_the_plain_texts(cli, save, jsonl, gold):
+    plain = "-r", save("gold.txt", "\n".join(GOLD)), save("plain.txt", "\n".join(ANSWERS))
+    for files in [plain, ("-r", gold, jsonl("batch.jsonl", batch())), (jsonl("samples.jsonl", samples()),)]:
+        assert "35.78" in cli("score", "--metric", "french_rouge", *files).stdout
+
+
+@pytest.mark.parametrize("service", SERVICES)
+@pytest.mark.parametrize("key", ["custom_id", "id"])
+def test_a_batch_output_is_joined_on_the_senders_id(jsonl, service, key):
+    gold = jsonl("gold.jsonl", [{key: f"doc-{n}", "reference": text} for n, text in enumerate(GOLD)])
+    examples = read_systems([jsonl("out.jsonl", batch(SERVICES[service]))], [gold])
+    assert examples.systems == {"out": ANSWERS}
+    assert examples.tables["out"].lines == [2, 3, 1]
+
+
+def test_a_batch_output_out_of_order_is_not_paired_by_position_in_silence(save, jsonl):
+    with pytest.warns(ScoreWarning, match="may not be in the same order"):
+        read_systems([jsonl("out.jsonl", batch())], [save("gold.txt", "\n".join(GOLD))])
+
+
+@pytest.mark.parametrize(
+    "path", ["reply.parts.1.a.b", "reply.parts.-1.a.b", "reply.parts.a.b", "Reply.Parts.1.A.b"]
+)
+def test_any_nested_field_is_reached_by_its_path(jsonl, gold, path):
+    file = jsonl("out.jsonl", batch(lambda text: {"reply": {"parts": [THINKING, {"a.b": text}]}}))
+    assert read_systems([file], [gold], reading=Reading(prediction_columns=[path])).systems == {
+        "out": ANSWERS
+    }
+
+
+@pytest.mark.parametrize("labels", [False, True])
+def test_errors_show_the_paths_that_there_are(jsonl, gold, labels):
+    file = jsonl("out.jsonl", batch(lambda text: {"reply": {"parts": [{"text": text}]}}))
+    with (
+        pytest.warns(ScoreWarning, match="guessed"),
+        pytest.raises(InputError, match=r"reply\.parts\.0\.text"),
+    ):
+        read_systems([file], [gold], labels=labels)
+    with pytest.raises(InputError, match=r"Did you mean 'reply\.parts\.0\.text'"):
+        read_systems([file], [gold], reading=Reading(prediction_columns=["reply.part.0.text"]))
+
+
+def test_several_texts_at_a_path_are_refused(jsonl, gold):
+    rows = batch(lambda text: {"result": {"message": {"content": [{"text": text}, {"text": "Et puis."}]}}})
+    with pytest.raises(InputError, match="expected a text"):
+        read_systems([jsonl("out.jsonl", rows)], [gold])
+
+
+@pytest.mark.parametrize("labels", [False, True])
+@pytest.mark.parametrize(
+    ("service", "failure", "cause"),
+    [
+        ("chat", {"response": None, "error": {"message": "Too slow"}}, "failed .*Too slow"),
+        ("chat", {"response": {"body": {"error": {"message": "Too long"}}}}, "failed .*Too long"),
+        ("messages", {"result": {"type": "expired"}}, "gave none"),
+    ],
+)
+def test_a_failed_request_is_an_error_with_its_line(jsonl, gold, labels, service, failure, cause):
+    rows = batch(SERVICES[service])
+    rows[0] = {"custom_id": "doc-2", **failure}
+    with pytest.raises(InputError, match=f"out.jsonl, line 1: .*{cause}") as caught:
+        read_systems([jsonl("out.jsonl", rows)], [gold], labels=labels)
+    assert caught.value.row == 1
+
+
+def test_paths_serve_for_references_sources_and_groups(jsonl):
+    reading = Reading(reference_columns=["doc.summary"], source_column="doc.text")
+    examples = read_systems([jsonl("samples.jsonl", samples())], reading=reading)
+    assert (examples.references, examples.sources[2]) == (GOLD, "article 2")
+    assert examples.column("doc.meta.topic") == list("abb")
+
+
+def test_each_filter_of_a_harness_is_a_system(jsonl):
+    rows = samples(name="strict") + samples(list("xyz"), "flexible")[::-1]
+    examples = read_systems([jsonl("samples.jsonl", rows)])
+    assert (examples.systems, examples.references) == ({"strict": ANSWERS, "flexible": list("xyz")}, GOLD)
+
+
+def test_a_table_with_a_row_for_each_example_and_model_is_not_pooled(save):
+    long = save("p.csv", "id,model,output\n1,x,a\n1,y,c\n2,y,d\n2,x,b\n")
+    examples = read_systems([long], [save("g.csv", "id,gold\n1,A\n2,B\n")])
+    assert examples.systems == {"x": ["a", "b"], "y": ["c", "d"]}
+    mixed = save("q.csv", "id,model,output,gold\n1,x,a,A\n2,y,b,B\n")
+    assert read_systems([mixed]).systems == {"q": ["a", "b"]}
+
+
+def test_a_submission_holds_predictions_where_the_references_hold_gold_labels(cli, save):
+    def submission(name, *stances):
+        rows = [f"{n}\t延长假期\t第{n}条\t{stance}\n" for n, stance in enumerate(stances, 1)]
+        return save(name, "ID\tTARGET\tTEXT\tSTANCE\n" + "".join(rows))
+
+    files = (
+        submission("gold.txt", "FAVOR", "AGAINST", "AGAINST"),
+        submission("run.txt", "FAVOR", "FAVOR", "AGAINST"),
+    )
+    label_map = 'label_map={"FAVOR": "pro", "AGAINST": "con"}'
+    assert "66.67" in cli("score", "--metric", "orchid_stance", "-o", label_map, "-r", *files).stdout
+
+
+def test_a_copy_of_the_gold_labels_is_not_taken_for_predictions(save):
+    gold = save("gold.csv", "id,text,stance\n1,a,pro\n")
+    with pytest.raises(InputError, match="Cannot tell which column"):
+        read_systems([save("p.csv", "id,text,stance,bert\n1,a,pro,con\n")], [gold], labels=True)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "真实立场,预测立场",
+        "真实标签,预测标签",
+        "gold stance,predicted stance",
+        "真實標籤,預測標籤",
+        "标准答案,模型输出",
+        "立场（真实）,立场（预测）",
+        "label_true,label_pred",
+        "Actual Class,Model Answer",
+        "expected_output,output",
+    ],
+)
+def test_both_sides_are_found_under_compound_names(save, header):
+    examples = read_systems([save("f.csv", f"{header}\n正方,反方\n")], labels=True)
+    assert (examples.references, examples.systems) == (["正方"], {"f": ["反方"]})
+
+
+@pytest.mark.parametrize("name", ["f.csv", "f.jsonl"])
+def test_labels_of_any_scheme_and_reasoning_arrive_as_written(save, jsonl, name):
+    rows = [("None", "<think>\nFAVOR, ou non ?\n</think>\n\nNone"), ("NA", "-1")]
+    if name == "f.csv":
+        save(name, "label,predict\n" + "".join(f'{label},"{answer}"\n' for label, answer in rows))
+    else:
+        jsonl(name, [{"label": label, "predict": answer} for label, answer in rows])
+    examples = read_systems([name], labels=True)
+    assert list(zip(examples.references, examples.systems["f"], strict=True)) == rows
+
+
+def test_a_fairseq_log_is_named_with_the_way_to_take_its_lines_out(save):
+    gold = save("gold.txt", "\n".join(GOLD))
+    log = [
+        f"S-{n}\tarticle {n}\nT-{n}\t{GOLD[n]}\nH-{n}\t-0.4\t{ANSWERS[n]}\nP-{n}\t-0.3\n" for n in (2, 0, 1)
+    ]
+    with pytest.raises(InputError, match=r"is a fairseq log.*grep \^H- FILE \| sort -V \| cut -f3-"):
+        read_systems([save("generate.txt", "INFO | loading model\n" + "".join(log))], [gold])
+    unsorted = save("h.txt", "".join(f"H-{n}\t-0.4\t{ANSWERS[n]}\n" for n in (2, 0, 1)))
+    with pytest.warns(ScoreWarning, match="out of order"):
+        read_systems([unsorted], [gold])
