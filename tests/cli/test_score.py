@@ -7,6 +7,8 @@ import pytest
 from wcwidth import wcswidth
 
 from orchid_eval import compare
+from orchid_eval.scoring.core.row_metric import RowMetric
+from orchid_eval.scoring.registry import METRICS, metric_class
 from support.commands import run_python
 
 GOLD = ["le chat dort", "il pleut fort ce soir", "un élève lit"] * 12
@@ -210,3 +212,39 @@ def test_the_report_repeats_the_warnings(cli):
     assert cli(*ROUGE, "gaps.txt", "gold.txt", "--report", "out.html").status == 0
     page = Path("out.html").read_text(encoding="utf-8")
     assert "1 of 36 examples have an empty" in page and "every prediction equals its reference" in page
+
+
+def test_scores_are_chosen_and_ordered_by_key_or_header(cli):
+    words = (*ROUGE, "theirs.txt", "ours.txt", "--by", "length", "--scores", "R-L, rouge1")
+    printed = cli(*words, "--differences", 1, "--rank-by", "rouge2").stdout
+    assert printed.splitlines()[1].split() == ["system", "rougeL", "rouge1"]
+    assert "rouge2" not in printed.partition("Where theirs and ours")[0]
+    assert "rouge2" not in cli(*words, "--format", "csv").stdout
+    whole = compare("french_rouge", {"theirs": THEIRS, "ours": OURS}, GOLD).to_dict()["systems"][1]
+    ours = cli(*words, "--json").json()["systems"][1]
+    assert ours["p_holm"] == {key: whole["p_holm"][key] for key in ("rougeL", "rouge1")}
+
+
+def test_without_intervals_the_tests_stay(cli):
+    printed = cli(*ROUGE, "theirs.txt", "ours.txt", "--no-intervals").stdout
+    assert "[" not in printed
+    assert printed.splitlines()[4].count("*") == 3
+    assert "p (Holm)" in printed
+
+
+def test_a_misspelt_score_does_not_lose_the_scores(cli):
+    outcome = cli(*ROUGE, "ours.txt", "--scores", "rouge-l")
+    assert outcome.status == 2
+    assert "Did you mean 'rougeL'?" in outcome.stderr
+    assert "rouge2" in outcome.stdout
+
+
+def test_help_leads_to_each_metrics_options(cli):
+    assert "--list-options METRIC" in cli("score", "--help").stdout
+    for name in METRICS:
+        outcome = cli("score", "--list-options", name)
+        if issubclass(metric_class(name), RowMetric):
+            listed = [line.split()[0] for line in outcome.stdout.splitlines()[4:-2]]
+            assert listed == metric_class(name).option_names()
+        else:
+            assert outcome.status == 2

@@ -1,9 +1,10 @@
 """Lay out a header and rows for a terminal, Markdown, LaTeX or CSV. Users' text stays text in each."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
@@ -69,6 +70,17 @@ class ScoreCell:
         return decimals(self.value) + self.mark.strip() + (interval if self.interval else Markup())
 
 
+class SmallCell(str):
+    """LaTeX sets it in small type."""
+
+
+class Span(NamedTuple):
+    """A heading above several columns."""
+
+    title: str
+    columns: int
+
+
 Cell = str | ScoreCell
 
 
@@ -77,10 +89,18 @@ def decimals(value: float | None, digits: int = 2) -> str:
     return MISSING if value is None else f"{value:z.{digits}f}"
 
 
-def lay_out(header: Sequence[str], rows: Iterable[Sequence[Any]], layout: str = "table") -> str:
-    """The table, without a final newline. Columns of figures are aligned right."""
+def lay_out(
+    header: Sequence[str], rows: Iterable[Sequence[Any]], layout: str = "table", spans: Sequence[Span] = ()
+) -> str:
+    """The table, without a final newline. Columns of figures are aligned right.
+
+    `spans` cover the columns after the first. Where a layout has one line of headers, they lead each header.
+    """
     if layout not in LAYOUTS:
         raise unknown_name("format", layout, LAYOUTS)
+    if spans and layout in ("markdown", "csv"):
+        titles = [span.title for span in spans for _ in range(span.columns)]
+        header = [header[0], *map("{} {}".format, titles, header[1:])]
     if layout == "csv":
         return delimited_text(header, rows).removesuffix("\n")
     grid = [list(header), *map(list, rows)]
@@ -91,9 +111,12 @@ def lay_out(header: Sequence[str], rows: Iterable[Sequence[Any]], layout: str = 
     cells = [[_cell(value, layout) for value in row] for row in grid]
     least = 3 if layout == "markdown" else 1
     widths = [max(least, *map(display_width, column)) for column in zip(*cells, strict=True)]
+    above = _terminal_spans(spans, widths) if layout == "table" and spans else []
     padded = [list(map(_pad, row, widths, right)) for row in cells]
+    if layout == "table":
+        return "\n".join([*above, *_terminal(padded, widths)])
     return "\n".join(
-        {"table": _terminal, "markdown": _markdown, "latex": _latex}[layout](padded, widths, right)
+        _markdown(padded, widths, right) if layout == "markdown" else _latex(padded, right, spans)
     )
 
 
@@ -125,6 +148,8 @@ def _text(value: object) -> str:
 
 def _cell(value: object, layout: str) -> str:
     text = escape(_text(value), layout)
+    if isinstance(value, SmallCell) and text and layout == "latex":
+        return f"{{\\scriptsize {value.translate(_LATEX)}}}"
     if not (isinstance(value, ScoreCell) and value.is_best) or layout == "table":
         return text
     return f"**{text.strip()}**" if layout == "markdown" else f"\\textbf{{{text}}}"
@@ -135,7 +160,22 @@ def _pad(text: str, width: int, right: bool) -> str:
     return space + text if right else text + space
 
 
-def _terminal(rows: list[list[str]], widths: list[int], _right: list[bool]) -> list[str]:
+def _ranges(spans: Sequence[Span]) -> Iterator[tuple[int, int]]:
+    """Each span's first column, and the one after its last."""
+    return pairwise(accumulate((span.columns for span in spans), initial=1))
+
+
+def _terminal_spans(spans: Sequence[Span], widths: list[int]) -> list[str]:
+    """Widens the columns that are too narrow for their title."""
+    cells = [" " * widths[0]]
+    for span, (start, end) in zip(spans, _ranges(spans), strict=True):
+        title, room = escape(span.title), sum(widths[start:end]) + 2 * (span.columns - 1)
+        widths[end - 1] += max(0, display_width(title) - room)
+        cells.append(_pad(title, room, right=False))
+    return ["  ".join(cells).rstrip()]
+
+
+def _terminal(rows: list[list[str]], widths: list[int]) -> list[str]:
     return ["  ".join(row).rstrip() for row in [rows[0], ["-" * width for width in widths], *rows[1:]]]
 
 
@@ -146,13 +186,18 @@ def _markdown(rows: list[list[str]], widths: list[int], right: list[bool]) -> li
     return [f"| {' | '.join(row)} |" for row in [rows[0], rule, *rows[1:]]]
 
 
-def _latex(rows: list[list[str]], _widths: list[int], right: list[bool]) -> list[str]:
+def _latex(rows: list[list[str]], right: list[bool], spans: Sequence[Span]) -> list[str]:
     """Needs the booktabs package."""
     header, *body = (" & ".join(row) + r" \\" for row in rows)
     columns = "".join("r" if is_right else "l" for is_right in right)
+    titles = "".join(
+        rf" & \multicolumn{{{span.columns}}}{{c}}{{{escape(span.title, 'latex')}}}" for span in spans
+    )
+    rules = " ".join(rf"\cmidrule(lr){{{start + 1}-{end}}}" for start, end in _ranges(spans))
     return [
         f"\\begin{{tabular}}{{{columns}}}",
         r"\toprule",
+        *([rf"{titles} \\", rules] if spans else []),
         header,
         r"\midrule",
         *body,

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from ...analysis.comparison.breakdowns import LENGTHS
+from ...reports.table_formats import lay_out
 from ...scoring.core.errors import InputError, option_text, shown
+from ...scoring.core.options import allowed_values, option_types
 from ...scoring.core.row_metric import RowMetric
 from ...scoring.registry import METRICS, canonical_name, metric_class
 from ...scoring.selection import row_metric_class
@@ -25,6 +27,22 @@ _JSON_EXAMPLES = {
 }
 
 
+class _ListOptions(argparse.Action):
+    """Prints and ends the command, as --help does."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, _given: argparse.Namespace, name: Any, _flag: str | None = None
+    ) -> None:
+        metric = row_metric_class(name)
+        rows = [
+            [option, repr(getattr(metric, option)), allowed_values(annotation)]
+            for option, annotation in option_types(metric).items()
+        ]
+        print(f"{metric.name}: {metric.summary}\n\n{lay_out(['option', 'default', 'value'], rows)}")
+        print(f"\nSet one with -o KEY=VALUE. metrics/{metric.name}/README.md says what each does.")
+        parser.exit()
+
+
 def add_metric_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("metrics")
     group.add_argument("-m", "--metric", action="append", default=[], help=f"{_CHOICES}; may be repeated")
@@ -36,6 +54,9 @@ def add_metric_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="[METRIC.]KEY=VALUE",
         help="an option of the metrics, read as JSON or else as text; details=true adds the detail scores",
+    )
+    group.add_argument(
+        "--list-options", action=_ListOptions, metavar="METRIC", help="list a metric's options, and exit"
     )
     group = parser.add_argument_group(
         "comparison", "A COLUMN is one of the task or of the files, or a .txt file with one value a line."

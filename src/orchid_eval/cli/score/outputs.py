@@ -14,6 +14,7 @@ from ...files.formats.row_writers import check_rows_output, write_rows
 from ...files.opening import STANDARD_STREAM, FilePath
 from ...files.writing import check_report, write_text
 from ...reports.comparison.compare import Comparison, findings_of
+from ...reports.comparison.narrowing import narrowed
 from ...reports.comparison.tables import as_text, differences_table
 from ...reports.table_formats import LAYOUTS
 from ...scoring.core.errors import InputError
@@ -28,6 +29,7 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
         "--json", action="store_true", help="print JSON, with scores as compute() gives them"
     )
     printed.add_argument("--format", choices=LAYOUTS, default="table", help="how tables are printed")
+    add_narrowing_arguments(group)
     group.add_argument("--report", metavar="HTML", help="also write a self-contained page with charts")
     group.add_argument(
         "--per-example",
@@ -41,6 +43,18 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
         help="list the N examples where each system and the first differ most",
     )
     group.add_argument("--rank-by", metavar="SCORE", help="the score that examples are ranked by, as rougeL")
+
+
+def add_narrowing_arguments(group: "argparse._ActionsContainer") -> None:
+    group.add_argument(
+        "--scores",
+        action="extend",
+        type=lambda text: [name.strip() for name in text.split(",")],
+        default=[],
+        metavar="A,B",
+        help="print these scores alone, in this order, as in rouge1,rougeL",
+    )
+    group.add_argument("--no-intervals", action="store_true", help="print the scores without their intervals")
 
 
 def check_outputs(arguments: argparse.Namespace, inputs: Sequence[FilePath | None], systems: int) -> None:
@@ -75,11 +89,12 @@ def write_outputs(
     findings = findings_of(comparison)
     try:
         ranking(findings, arguments.rank_by)
+        shown = narrowed(findings, arguments.scores, not arguments.no_intervals)
     except InputError:
         # The keys are known only after scoring, which may have taken hours.
         print(_printed(argparse.Namespace(**vars(arguments) | {"differences": None}), findings, comparison))
         raise
-    printed = _printed(arguments, findings, comparison)
+    printed = _printed(arguments, shown, comparison)
     report = arguments.report and comparison.to_html(
         arguments.rank_by, arguments.differences or _REPORT_EXAMPLES
     )
@@ -98,6 +113,7 @@ def write_outputs(
 
 
 def _printed(arguments: argparse.Namespace, findings: Findings, comparison: Comparison) -> str:
+    """`findings` may be narrowed, where `comparison` has every score to rank examples by."""
     differences = {
         system: comparison.largest_differences(system, arguments.rank_by, arguments.differences)
         for system in findings.systems[1:]
@@ -106,7 +122,7 @@ def _printed(arguments: argparse.Namespace, findings: Findings, comparison: Comp
     if not arguments.json:
         tables = [differences_table(findings, system, records) for system, records in differences.items()]
         return as_text(findings, arguments.format, tables)
-    result = comparison.to_dict()
+    result = Comparison(findings).to_dict()
     for system in result["systems"] if differences else ():
         system["largest_differences"] = differences.get(system["name"], [])
     return json.dumps(result, ensure_ascii=False, indent=2)

@@ -36,7 +36,8 @@ def as_text(findings: Findings, layout: str, extra: Sequence[ReportTable] = ()) 
 
 def _title(findings: Findings) -> str:
     sample, origin = findings.overall.sample, findings.request.origin
-    task = f"{origin.task} ({origin.split} split, {origin.recipe} recipe): " if origin else ""
+    first = f"first {origin.limit:,} of the " if origin and origin.limit else ""
+    task = f"{origin.task} ({first}{origin.split} split, {origin.recipe} recipe): " if origin else ""
     groups = "" if sample.groups is None else f" in {counted(sample.draws, 'group')}"
     if findings.request.group_name:
         groups += f" by {findings.request.group_name}"
@@ -48,20 +49,25 @@ def score_table(findings: Findings, on_screen: bool) -> ReportTable:
 
 
 def paired_tables(findings: Findings) -> list[ReportTable]:
+    caption = f"Paired tests against {findings.systems[0]}"
+    return paired_test_tables(caption, findings.overall.systems, findings.scales)
+
+
+def paired_test_tables(
+    caption: str, systems: Mapping[str, Estimates], scales: Mapping[str, int]
+) -> list[ReportTable]:
     """One table, or none if nothing was tested."""
-    rows = [
-        [
-            system,
-            key,
-            *_difference_cells([value * findings.scales[key] for value in difference]),
-            p_text(found.p_values[key]),
-            p_text(found.p_holm[key]),
-        ]
-        for system, found in findings.overall.systems.items()
-        for key, difference in found.differences.items()
-    ]
-    header = ["system", "score", "difference", "95 % interval", "p", "p (Holm)"]
-    return [ReportTable(f"Paired tests against {findings.systems[0]}", header, rows, 2)] if rows else []
+    has_intervals = any(found.intervals for found in systems.values())
+    rows = []
+    for system, found in systems.items():
+        for key, values in found.differences.items():
+            difference, low, high = (f"{value * scales[key]:+.2f}" for value in values)
+            interval = [f"[{low}, {high}]"] * has_intervals
+            rows.append(
+                [system, key, difference, *interval, *map(p_text, (found.p_values[key], found.p_holm[key]))]
+            )
+    header = ["system", "score", "difference", *["95 % interval"] * has_intervals, "p", "p (Holm)"]
+    return [ReportTable(caption, header, rows, 2)] if rows else []
 
 
 def part_table(findings: Findings, label: str, part: Part, on_screen: bool) -> ReportTable:
@@ -104,20 +110,22 @@ def flat_records(findings: Findings, scaled: bool) -> list[Record]:
         {"system": system}
         | ({"breakdown": name, "part": label} if findings.breakdowns else {})
         | {"n": part.sample.size}
-        | _flat_figures(found, scales)
+        | flat_figures(found, scales)
         for name, label, part in sections
         for system, found in part.systems.items()
     ]
 
 
-def _flat_figures(found: Estimates, scales: Mapping[str, int]) -> Record:
-    record = {key: found.scores[key] * scale for key, scale in scales.items()}
-    for key, scale in scales.items():
+def flat_figures(found: Estimates, scales: Mapping[str, int]) -> Record:
+    record = {key: score * scales[key] for key, score in found.scores.items()}
+    for key in found.scores:
         for suffixes, values in (
             (("low", "high"), found.intervals.get(key, ())),
             (("difference", "difference_low", "difference_high"), found.differences.get(key, ())),
         ):
-            record |= {f"{key}_{end}": value * scale for end, value in zip(suffixes, values, strict=False)}
+            record |= {
+                f"{key}_{end}": value * scales[key] for end, value in zip(suffixes, values, strict=False)
+            }
         if key in found.p_values:
             record |= {f"{key}_p": found.p_values[key], f"{key}_p_holm": found.p_holm[key]}
     return record
@@ -127,7 +135,7 @@ def _score_grid(
     findings: Findings, systems: Sequence[tuple[str, Estimates]], on_screen: bool
 ) -> tuple[list[str], list[list[Cell]]]:
     names, estimates = zip(*systems, strict=True)
-    keys = list(findings.scales)
+    keys = list(estimates[0].scores)
     by_key = [_score_cells(findings, key, estimates, on_screen) for key in keys]
     if on_screen and len(keys) > max(_MOST_COLUMNS, len(names)):
         return ["score", *names], [[key, *cells] for key, cells in zip(keys, by_key, strict=True)]
@@ -137,14 +145,25 @@ def _score_grid(
 def _score_cells(
     findings: Findings, key: str, systems: Sequence[Estimates], on_screen: bool
 ) -> list[ScoreCell]:
-    has_best = len(systems) > 1 and any(
-        key in scored.scales and scored.has_references for scored in findings.scored
+    [direction] = (
+        scored.metric.direction(own)
+        for scored in findings.scored
+        for own in scored.keys
+        if scored.keys[own] == key
     )
-    best = max(found.scores[key] for found in systems) if has_best else None
+    tests = any(found.p_holm for found in findings.overall.systems.values())
+    return score_cells(systems, key, findings.scales[key], direction, on_screen, tests)
+
+
+def score_cells(
+    systems: Sequence[Estimates], key: str, scale: int, direction: int, on_screen: bool, has_tests: bool
+) -> list[ScoreCell]:
+    """One column. `direction` is as `RowMetric.direction` gives it."""
+    has_best = direction and len(systems) > 1
+    best = direction * max(direction * found.scores[key] for found in systems) if has_best else None
     # On screen, spaces line up the decimal points.
     width = len("00.00") if on_screen else 0
-    no_star = " " if on_screen and findings.overall.systems[findings.systems[-1]].p_holm else ""
-    scale = findings.scales[key]
+    no_star = " " if on_screen and has_tests else ""
     return [
         ScoreCell(
             found.scores[key] * scale,
@@ -155,10 +174,6 @@ def _score_cells(
         )
         for found in systems
     ]
-
-
-def _difference_cells(difference: Sequence[float]) -> list[str]:
-    return [f"{difference[0]:+.2f}", f"[{difference[1]:+.2f}, {difference[2]:+.2f}]"]
 
 
 def _excerpt(value: Any) -> str:

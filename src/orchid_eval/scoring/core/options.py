@@ -30,12 +30,17 @@ def option_types(options_class: type) -> dict[str, Any]:
 
 def check_option(name: str, value: object, annotation: Any) -> None:
     """Containers are checked for their kind alone; the metric checks what they hold."""
+    if not any(_fits(value, choice) for choice in _choices(annotation)):
+        raise InputError(f"{name} must be {allowed_values(annotation)}, not {shown(value)}.", option=name)
+
+
+def allowed_values(annotation: Any) -> str:
+    return " or ".join(map(_describe, _choices(annotation)))
+
+
+def _choices(annotation: Any) -> tuple[Any, ...]:
     is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
-    choices = typing.get_args(annotation) if is_union else (annotation,)
-    if not any(_fits(value, choice) for choice in choices):
-        raise InputError(
-            f"{name} must be {' or '.join(map(_describe, choices))}, not {shown(value)}.", option=name
-        )
+    return typing.get_args(annotation) if is_union else (annotation,)
 
 
 def _fits(value: object, annotation: Any) -> bool:
