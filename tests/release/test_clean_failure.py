@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from orchid_eval.scoring.registry import METRICS
 from support.commands import run_cli, run_python
 
 COMMAND = [sys.executable, "-m", "orchid_eval"]
@@ -35,13 +36,15 @@ atexit.register(lambda: print(sorted(roots() - sys.stdlib_module_names), file=sy
     assert run_python(program).stderr == "['orchid_eval']\n"
 
 
-def test_demo_scores_every_metric_that_needs_no_model(cli):
+def test_demo_compares_two_systems_and_scores_every_metric_that_needs_no_model(cli):
     outcome = cli("demo")
     assert (outcome.status, outcome.stderr) == (0, "")
     assert "model-written" in outcome.stdout
     # 7 of the 10 labels are right; "gold" wins 6 of its 8 pairs; one system's four ratings sum to 17.
     assert {"70.00", "50.00", "4.25"} <= set(outcome.stdout.split())
-    assert outcome.stdout.count("on a sample") == 6
+    assert "Paired tests against baseline" in outcome.stdout and "]*" in outcome.stdout
+    assert all(name in outcome.stdout for name in METRICS)
+    assert len(outcome.stdout.splitlines()) < 40
 
 
 def test_files_may_follow_a_flag(cli, scoring, tmp_path):

@@ -214,3 +214,13 @@ def test_a_task_needs_no_import_of_datasets(orchid):
         "load_task('orchid-summary', data_dir=sys.argv[1]).baselines; print('datasets' in sys.modules)"
     )
     assert run_python(code, orchid).stdout == "False\n"
+
+
+def test_a_released_system_is_a_baseline_with_its_published_figures(cli, data, tmp_path):
+    task = ("--task", "orangesum-title", "--data-dir", data / "orangesum")
+    (tmp_path / "mbart.txt").write_text(cli("baseline", "mbart", *task).stdout, encoding="utf-8")
+    flags = ("--recipe", "paper", "--resamples", 0, "--no-baselines", "--json")
+    scores = cli("score", *task, tmp_path / "mbart.txt", *flags).json()["systems"][0]["scores"]
+    assert list(scores.values()) == pytest.approx([0.4074, 0.2370, 0.3604], abs=0.001)
+    assert cli("baseline", "barthez", *task, "--limit", 3).stdout.count("\n") == 3
+    assert "has no barthez baseline" in cli("baseline", "barthez", "--task", "orchid-summary").stderr

@@ -7,7 +7,7 @@ from .flags.task import add_task_arguments, print_notes, task_keywords
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", choices=NAMES)
+    parser.add_argument("name", choices=NAMES, help="the last four are the released OrangeSum systems")
     add_task_arguments(parser, required=True)
     parser.add_argument("--seed", type=int, default=0, help="for random (default: 0)")
     parser.add_argument("--sentences", type=int, metavar="N", help="a summary's length (default: 1)")

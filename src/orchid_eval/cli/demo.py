@@ -1,12 +1,17 @@
 """`orchid-eval demo`"""
 
 import argparse
-from typing import Any
 
+from ..reports.comparison.compare import compare
 from ..reports.table_formats import lay_out
-from ..samples import PROVENANCE
+from ..samples import COMPARED_HEADLINES, PROVENANCE
 from ..scoring.core.row_metric import RowMetric
 from ..scoring.registry import METRICS, metric_class, score
+
+_NEXT = """\
+Next:
+  orchid-eval score --metric french_rouge -r gold.txt a.txt b.txt         compare your own files
+  orchid-eval run --task orchid-stance --model NAME --output runs/NAME    evaluate a model"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,25 +19,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    print(f"{PROVENANCE}\nScores from 0 to 1 are shown x 100.")
-    for name in METRICS:
-        sample = metric_class(name).demo_inputs
-        if metric_class(name).needs_model and not arguments.bertscore:
-            print(f"\n{name} downloads a model, so it runs only with --bertscore.")
-            continue
-        figures = _figures(name, score(name, **sample))
-        first = ", ".join(
-            f"{key}={values[0]!r}" for key, values in sample.items() if isinstance(values, list)
-        )
-        print(f"\n{name}, on a sample that begins with {first}\n")
-        print(lay_out(list(figures), [[f"{value:.2f}" for value in figures.values()]]))
+    baseline, ours, references = zip(*COMPARED_HEADLINES, strict=True)
+    print(f"Two systems' French headlines, compared. {PROVENANCE}\n")
+    print(compare("french_rouge", {"baseline": baseline, "ours": ours}, references))
+    left_out = [name for name in METRICS if metric_class(name).needs_model and not arguments.bertscore]
+    rows = [[name, *_first_score(name)] for name in METRICS if name not in left_out]
+    print(f"\nEvery metric, on a sample of its own\n{lay_out(['metric', 'score', 'value'], rows)}")
+    if left_out:
+        print(f"--bertscore adds those that download a model: {', '.join(left_out)}.")
+    print(f"\n{_NEXT}")
 
 
-def _figures(name: str, result: dict[str, Any]) -> dict[str, float]:
+def _first_score(name: str) -> tuple[str, str]:
     metric = metric_class(name)
+    result = score(name, **metric.demo_inputs)
     if issubclass(metric, RowMetric):
-        return {key: value if key in metric.unscaled_keys else 100 * value for key, value in result.items()}
-    return {
-        item: value["overall"] if isinstance(value, dict) else value
-        for item, value in result["scores"].items()
-    }
+        key, value = next(iter(result.items()))
+        return metric.display_name(key), f"{value * (1 if key in metric.unscaled_keys else 100):.2f}"
+    system, value = next(iter(result["scores"].items()))
+    return f"the system {system!r}", f"{value['overall'] if isinstance(value, dict) else value:.2f}"

@@ -2,12 +2,13 @@
 
 import statistics
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ..corpora.downloads import Place, locate
 from ..corpora.orangesum import example_lines, repository_file
 from ..files.opening import read_bytes
-from ..scoring.core.errors import InputError
+from ..scoring.core.errors import InputError, option_text
 from ..scoring.registry import score
 from .baselines import lead, oracle
 
@@ -52,6 +53,7 @@ _CHECKSUMS = {
         "camembert2camembert": "ace2774c37e7153726aec5dee8c25d4e9cf4dc9e9cff63451dc36a29fd2dce8a",
     },
 }
+SYSTEMS = ("barthez", "mbarthez", "mbart", "camembert2camembert")
 RELEASED = {
     config: {
         name: repository_file(f"summaries/{config}s/{name}.txt", checksum) for name, checksum in files.items()
@@ -83,7 +85,7 @@ class Figure(NamedTuple):
 
 def reproduce_orangesum(data_dir: Place | None, cross_check: bool) -> Iterator[Figure]:
     for config, systems in _PUBLISHED_ROUGE.items():
-        files = _released(config, data_dir)
+        files = {name: released_lines(config, name, data_dir) for name in RELEASED[config]}
         gold, sources = files["gold"], files["source_documents"]
         files["lead"] = lead(sources, "fr", 1)
         files["oracle"] = oracle(sources, gold, "fr", 1, "french_rouge", _ROUGE_OPTIONS)
@@ -98,16 +100,19 @@ def reproduce_orangesum(data_dir: Place | None, cross_check: bool) -> Iterator[F
             yield Figure(config, "gold", key, published, 100 * novelty[key], NOVELTY_TOLERANCE)
 
 
-def _released(config: str, data_dir: Place | None) -> dict[str, list[str]]:
-    files: dict[str, list[str]] = {}
-    for name, remote in RELEASED[config].items():
-        path = locate(remote, data_dir)
-        files[name] = example_lines(read_bytes(path), str(path))
-        if len(files[name]) != 1500:
-            raise InputError(
-                f"{path} has {len(files[name]):,} lines; the released file has 1,500. Get a new copy."
-            )
-    return files
+def released_lines(config: str, name: str, data_dir: Place | None) -> list[str]:
+    """One of the files that the authors released for the test split: "gold", or a system's outputs."""
+    remote = RELEASED[config][name]
+    if data_dir is not None and Path(data_dir).expanduser().is_file():
+        raise InputError(
+            f"{option_text('data_dir')} is one file. Give the folder that holds {remote.path}.",
+            option="data_dir",
+        )
+    path = locate(remote, data_dir)
+    lines = example_lines(read_bytes(path), str(path))
+    if len(lines) != 1500:
+        raise InputError(f"{path} has {len(lines):,} lines; the released file has 1,500. Get a new copy.")
+    return lines
 
 
 def _with_rouge_score(predictions: Sequence[str], references: Sequence[str]) -> dict[str, float]:
