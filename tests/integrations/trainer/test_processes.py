@@ -31,12 +31,15 @@ CHINESE = {
     "references": ["我们反对", "这个观点很好", "好", "正方认为", "正方支持", "学习", "反对学习"],
 }
 STANCES = {"predictions": [0, "con", 2, 0, "正方", 1, 1], "references": [0, 1, 1, 2, 0, 1, 0]}
+MARKED = FRENCH | {"predictions": ["<think>Hum.</think>le chat", *FRENCH["predictions"][1:]]}
 JUDGMENTS = {"items": [["A", "B"], ["B", "C"], ["A", "C"]] * 2 + [["A", "B"]], "best": list("ABCABAB")}
 DETAILS = {"details": True, "resamples": 50}
 CASES = {
     "stance": ("orchid_stance", DETAILS, STANCES),
     "chinese": ("chinese_rouge", DETAILS, CHINESE),
     "french by example": ("french_rouge", {"use_aggregator": False}, FRENCH),
+    "cleaned": ("french_rouge", {"clean": True}, MARKED),
+    "not cleaned": ("french_rouge", {}, MARKED),
     "novelty": (
         "abstractiveness",
         {"lang": "zh"},
@@ -114,6 +117,16 @@ def test_warnings_speak_of_the_whole_set(launched):
         assert "unique across batches and ranks" in rank["local ids warnings"][0]
         assert rank["unreadable share"]["accuracy"] == 0.5
         assert "1 of 2 predictions are unreadable" in rank["unreadable share warnings"][0]
+
+
+@pytest.mark.torch
+def test_markup_in_one_share_is_warned_of_on_every_rank(launched):
+    for found in launched[1]:
+        [warning] = found["not cleaned empty rank warnings"]
+        assert warning.startswith(
+            "In the share of rank 1: The predictions hold reasoning or markup in 1 of 7"
+        )
+        assert not found["cleaned 7 warnings"]
 
 
 @pytest.mark.torch

@@ -2,7 +2,9 @@
 
 import pytest
 
+from orchid_eval import ScoreWarning
 from orchid_eval.scoring.text.cleaning import clean_text, remove_reasoning
+from orchid_eval.scoring.text.markup_check import clean_column, warn_of_markup
 
 ANSWER = "L'élève lit."
 REASONING = [
@@ -57,7 +59,7 @@ MARKUP = [
 ORDINARY = [
     "a < b et c > d, x<y, <3, List<T>, <b>gras</b>",
     "R&D; AT&T, Q&A, ?a=1&copy=2, &notes;",
-    "Voir [1], [sic], [...] et [NDLR].",
+    "Voir [1], [sic], [...], I [think] so, [Sep] et [NDLR].",
     r"C:\nouveau\notes, docs\notes.txt, $a \neq \nu$",
     "## Titre\n\n#话题##另一个# C## @@ a@b.fr @moi",
     "La locale fr_FR, zh_CN.UTF-8, __init__ et nom_de_Fichier",
@@ -94,3 +96,12 @@ def test_a_sentence_separator_becomes_a_line_break(separator):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_is_untouched(text):
     assert clean_text(text) == text
+
+
+@pytest.mark.parametrize("form", [*REASONING, *UNFINISHED, *MARKUP, "a<q>b", r"a\nb", "peut @-@ être"])
+def test_the_quick_check_misses_nothing_that_is_cleaned(form):
+    text = form.format(ANSWER)
+    column = [*ORDINARY * 60, text, [ANSWER, text]]
+    assert clean_column(column) == [*ORDINARY * 60, clean_text(text), [ANSWER, clean_text(text)]]
+    with pytest.warns(ScoreWarning, match="in 2 of 542 rows.* Row 540,"):
+        warn_of_markup("references", column)

@@ -15,12 +15,6 @@ FRENCH, CHINESE = "Un élève lit près de la fenêtre.", "我们认为这个观
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
-        (f"<s> {FRENCH}</s>", "skip_special_tokens"),
-        (f"{FRENCH * 40}<|im_end|>", "skip_special_tokens"),
-        (f"[CLS] {FRENCH} [SEP]", "skip_special_tokens"),
-        (f"<think>Voyons.</think>{FRENCH}", "reasoning"),
-        ("▁Un ▁élève ▁l it", "subword"),
-        ("Un él@@ ève lit", "subword"),
         (json.dumps(FRENCH), "escape"),
         (str(FRENCH.encode()), "escape"),
         (FRENCH.encode().decode("cp1252"), "Latin-1"),
@@ -33,9 +27,7 @@ def test_leftovers_in_a_text(score, text, advice):
         score("french_rouge", predictions=[text], references=[FRENCH])
 
 
-@pytest.mark.parametrize(
-    "text", ["3 < 4 [voir p. 2]", "SÃO PAULO, a@b.fr", r"C:\users {x}", "le <unk> et [UNK]"]
-)
+@pytest.mark.parametrize("text", ["3 < 4 [voir p. 2]", "SÃO PAULO, a@b.fr", r"C:\users {x}"])
 def test_ordinary_text_is_no_fault(text):
     assert orchid_eval.score("french_rouge", predictions=[text], references=[text])["rouge1"] == 1
 

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from ..core.columns import Columns, check_texts
 from ..core.demo_texts import FRENCH_SOURCES, FRENCH_SUMMARIES
 from ..core.errors import InputError, warn
-from ..core.row_metric import RowMetric, Rows, Scores, ratio
+from ..core.row_metric import Rows, Scores, ratio
+from ..core.text_metric import TextMetric
 from ..rouge.counts import batch_ngrams, ngrams
-from ..text.decoding_faults import review_texts, seem_swapped
+from ..text.decoding_faults import seem_swapped
 from ..text.language_check import has_chinese, is_french, sample
 from ..text.numbers import has_unsupported_number
 from ..text.token_batch import TokenBatch, from_lists
@@ -33,7 +34,7 @@ _WITHOUT_ASCII_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Abstractiveness(RowMetric):
+class Abstractiveness(TextMetric):
     name = "abstractiveness"
     summary = "How much of a summary is not copied from its source"
     citation = "Kamal Eddine, Tixier and Vazirgiannis, BARThez, EMNLP 2021, arXiv:2010.12321"
@@ -89,7 +90,7 @@ class Abstractiveness(RowMetric):
             warn('This text is Chinese, which these options do not cut into words. Use lang="zh" alone.')
         elif self.lang == "zh" and is_french(texts):
             warn('This text has accents and no Chinese, and jieba cuts words at accents. Use lang="fr".')
-        review_texts("predictions", columns["predictions"])
+        super().review(rows, columns)
         if seem_swapped(columns["predictions"], columns["sources"]):
             warn("The predictions are far longer than their sources. Check that the two are not swapped.")
         for subject, empty, effect in [

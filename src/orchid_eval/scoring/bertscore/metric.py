@@ -16,7 +16,6 @@ from ..core.errors import InputError, option_text, warn
 from ..core.row_metric import Rows, Scores, ratio
 from ..encoders.devices import check_device, find_device
 from ..encoders.model_metric import ModelMetric, path_text
-from ..text.decoding_faults import review_texts
 from ..text.language_check import has_chinese, is_french, sample
 from .defaults import Choice, choose
 from .encoder import Encoder
@@ -130,8 +129,7 @@ class BertScore(ModelMetric):
             found = np.flatnonzero(rows[:, column])
             return f"{len(found)} of {len(rows)} examples (the first is row {found[0]})"
 
-        for side in self.inputs:
-            review_texts(side, columns[side])
+        super().review(rows, columns)
         texts = sample(columns["references"])
         if (self.lang == "fr" and has_chinese(texts)) or (self.lang == "zh" and is_french(texts)):
             warn(f"The references do not look like lang={self.lang!r}, which chooses the model and baseline.")

@@ -72,13 +72,16 @@ class Metric(ABC):
             raise InputError(f"The inputs differ in length: {counts}. Give one of each for every example.")
         return columns
 
-    @classmethod
-    def check_examples(cls, inputs: Mapping[str, Any]) -> Columns:
-        """As `check_inputs`, for a whole set of examples, which cannot be empty."""
-        columns = cls.check_inputs(inputs) if inputs else {}
+    def check_examples(self, inputs: Mapping[str, Any]) -> Columns:
+        """As `check_inputs`, for a whole set of examples, which cannot be empty; then `prepare`."""
+        columns = self.check_inputs(inputs) if inputs else {}
         if not row_count(columns):
-            counts = " and ".join(f"0 {name}" for name in cls.inputs)
+            counts = " and ".join(f"0 {name}" for name in self.inputs)
             raise InputError(f"There are no examples to score: {counts}. Give at least one.")
+        return self.prepare(columns)
+
+    def prepare(self, columns: Columns) -> Columns:
+        """Checked columns as they are scored and shown, where an option changes them."""
         return columns
 
     def compute(self, inputs: Mapping[str, Any]) -> Result:

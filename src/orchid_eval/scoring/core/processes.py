@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .columns import Columns, join_batches, plain, row_count, take_rows
-from .errors import InputError, shown, warn
+from .errors import InputError, collected_warnings, shown, warn
 from .metric import Metric, Result
-from .row_metric import RowMetric
+from .row_metric import RowMetric, Rows
 
 _Share = TypeVar("_Share")
 
@@ -60,6 +60,7 @@ def compute_together(group: Any, prepare: Callable[[], tuple[Metric, Columns]]) 
         return metric.compute(join_shares(_gather(group, columns)))
 
     columns, order = _own_share(group, columns)
+    columns = metric.prepare(columns)
     corpus_columns = {name: columns.get(name, []) for name in metric.corpus_inputs()}
     corpus = join_batches(_gather(group, corpus_columns)) if corpus_columns else {}
     own_rows = _on_every_rank(
@@ -68,14 +69,25 @@ def compute_together(group: Any, prepare: Callable[[], tuple[Metric, Columns]]) 
     rows = np.concatenate([rows for rows in _gather(group, own_rows) if rows is not None])
     if order is not None:
         rows = rows[order]
-    _on_every_rank(
-        group, lambda: metric.review(rows, {name: columns.get(name, []) for name in metric.inputs})
-    )
+    _review_together(group, metric, rows, {name: columns.get(name, []) for name in metric.inputs})
     if not metric.details:
         return metric.summarize(rows)
     own = _on_every_rank(group, lambda: metric.example_details(columns) if row_count(columns) else {})
     details = join_batches([share for share in _gather(group, own) if share])
     return metric.summarize(rows) | (details if order is None else take_rows(details, order))
+
+
+def _review_together(group: Any, metric: RowMetric, rows: Rows, share: Columns) -> None:
+    """Often only one rank's output is read, so each gives the warnings of all."""
+    with collected_warnings() as own:
+        _on_every_rank(group, lambda: metric.review(rows, share))
+    by_rank = _gather(group, own)
+    for rank, messages in enumerate(by_rank):
+        for message in messages:
+            if not all(message in others for others in by_rank):
+                warn(f"In the share of rank {rank}: {message}")
+            elif rank == 0:
+                warn(message)
 
 
 def _own_share(group: Any, columns: Columns) -> tuple[Columns, list[int] | None]:

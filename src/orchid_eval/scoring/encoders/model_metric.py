@@ -10,13 +10,13 @@ from typing import Any, ClassVar
 
 from ..core.columns import Columns
 from ..core.errors import InputError, MissingExtraError
-from ..core.row_metric import RowMetric
+from ..core.text_metric import TextMetric
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelMetric(RowMetric):
+class ModelMetric(TextMetric):
     needs_model = True
     # The extra of orchid-eval that the metric needs, and what it imports from that.
     extra: ClassVar[str] = "models"

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from ..core.columns import Columns, check_references, check_texts
 from ..core.errors import InputError, shown, warn
-from ..core.row_metric import RowMetric, Rows, Scores
-from ..text.decoding_faults import review_texts
+from ..core.row_metric import Rows, Scores
+from ..core.text_metric import TextMetric
 from ..text.language_check import sample
 from ..text.splitting import Splitter, call_tokenizer
 from .compat import SetEngine, rouge_score_splitter
@@ -25,7 +25,7 @@ _DEFAULT_TYPES = ("rouge1", "rouge2", "rougeL")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rouge(RowMetric):
+class Rouge(TextMetric):
     """An option that is None takes the language's default, or the value that `compat` calls for."""
 
     citation = "Lin, ROUGE: A Package for Automatic Evaluation of Summaries, 2004"
@@ -97,8 +97,7 @@ class Rouge(RowMetric):
             if warning := self.mismatch_warning(sample(columns[side])):
                 warn(warning)
                 break
-        for side in self.inputs:
-            review_texts(side, columns[side])
+        super().review(rows, columns)
         if empty := np.count_nonzero(rows[:, -1]):
             warn(
                 f"{empty} of {len(rows)} examples have an empty prediction or reference (no tokens; first "

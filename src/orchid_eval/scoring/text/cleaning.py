@@ -8,17 +8,20 @@ from typing import NamedTuple
 
 _THINK = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|reflection|analysis|scratchpad|思考)"
 _OPENS_REASONING = [
-    rf"(?i:<{_THINK}>|\[think\]|◁think▷|<\|(?:(?:begin_of_|start_){_THINK}|inner_prefix)\|>)",
+    rf"\[THINK\]|(?i:<{_THINK}>|◁think▷|<\|(?:(?:begin_of_|start_){_THINK}|inner_prefix)\|>)",
     r"<\|channel\|?> ?(?:analysis|thought)|<unused94>thought",
     # gpt-oss, decoded without its special tokens.
     r"\Aanalysis(?=[A-Z\u4e00-\u9fff])",
 ]
 _CLOSES_REASONING = [
-    rf"(?i:</{_THINK}>|\[/think\]|◁/think▷|<\|(?:end_(?:of_)?{_THINK}|inner_suffix)\|>)",
+    rf"\[/THINK\]|(?i:</{_THINK}>|◁/think▷|<\|(?:end_(?:of_)?{_THINK}|inner_suffix)\|>)",
     r"<\|channel\|> ?final(?: ?<\|constrain\|>\w+)? ?(?:<\|message\|>)?|<channel\|>|<unused95>",
     r"\[BEGIN FINAL RESPONSE\]|assistantfinal",
 ]
-_REASONING_TAG = re.compile(f"(?P<opens>{'|'.join(_OPENS_REASONING)})|{'|'.join(_CLOSES_REASONING)}")
+# The lookahead only saves time.
+_REASONING_TAG = re.compile(
+    f"(?=[<[◁a])(?:(?P<opens>{'|'.join(_OPENS_REASONING)})|{'|'.join(_CLOSES_REASONING)})"
+)
 
 _ROLE = r"(?:assistant|model|user|system)"
 _SPECIAL_TOKENS = [
@@ -26,7 +29,7 @@ _SPECIAL_TOKENS = [
     r"<[|｜][\w▁:/.-]{1,40}[|｜]>|<\|\w{1,20}>|<\w{1,20}\|>|</?s>|<</?SYS>>|<<unk>>",
     r"(?i:</?(?:pad|unk|mask|sep|cls|[bes]os|eo[adhmpt]|sop|(?:start|end)_of_\w{1,12}|\w{1,12}:[be]os)>)",
     r"<(?:extra_id|mask|unk|unused|sentinel|reserved|SPECIAL)_?\d{1,6}>",
-    r"(?i:\[(?:pad|unk|[gs]?mask|sep|cls|[bes]os|/?inst|unused\d{1,4}|end final response)\])",
+    r"\[(?:PAD|UNK|[gs]?MASK|SEP|CLS|[BES]OS|/?INST|END FINAL RESPONSE|pad|unk|sep|cls|unused\d{1,4})\]",
     r"(?i:</?(?:answer|final_answer|summary|response|output)>)",
 ]
 _LANGUAGE_CODES = [
@@ -89,13 +92,24 @@ def clean_text(text: str) -> str:
         "L'élève lit."
     """
     cleaned = text
-    for rule in RULES:
+    for rule in _RULES:
         if any(sign in cleaned for sign in rule.signs):
             cleaned = rule.apply(cleaned)
     return text if cleaned == text else cleaned.strip()
 
 
-class Rule(NamedTuple):
+def first_markup(text: str) -> tuple[str, str] | None:
+    """The kind and the text of something that `clean_text` removes, or None if it removes nothing."""
+    for rule in _RULES:
+        if any(sign in text for sign in rule.signs) and rule.apply(text) != text:
+            matches = [match[0] for match in rule.pattern.finditer(text)]
+            # A pattern may match ordinary text too, in order to leave it alone.
+            example = next((match for match in matches if rule.apply(match) != match), matches[0])
+            return rule.kind, example.strip()
+    return None
+
+
+class _Rule(NamedTuple):
     """One kind of thing that surrounds an answer."""
 
     kind: str
@@ -105,9 +119,9 @@ class Rule(NamedTuple):
     apply: Callable[[str], str]
 
 
-def _replacing(kind: str, signs: str, pattern: str, by: str | Callable[[re.Match[str]], str]) -> Rule:
+def _replacing(kind: str, signs: str, pattern: str, by: str | Callable[[re.Match[str]], str]) -> _Rule:
     compiled = re.compile(pattern)
-    return Rule(kind, tuple(signs), compiled, lambda text: compiled.sub(by, text))
+    return _Rule(kind, tuple(signs), compiled, lambda text: compiled.sub(by, text))
 
 
 def _unescape(entity: re.Match[str]) -> str:
@@ -141,10 +155,10 @@ _SENTENCE_PIECE = re.compile(r"▁ ?\w+")
 _BYTE_PIECES = re.compile(r"Ġ[^Ġ]{1,30}Ġ")
 
 # In the order in which they apply.
-RULES = [
+_RULES = [
     _replacing("a toolkit's prefix", "\t", r"\A(?:[HDST]-\d+\t(?:-?\d+\.\d+\t)?|-\d+\.\d+\t)", ""),
     _replacing("an HTML entity", "&", r"&(?:amp;)*(\w{2,31}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});", _unescape),
-    Rule("reasoning", ("<", "[", "◁", "assistantfinal", "analysis"), _REASONING_TAG, remove_reasoning),
+    _Rule("reasoning", ("<", "[", "◁", "assistantfinal", "analysis"), _REASONING_TAG, remove_reasoning),
     _replacing("a language code", "_<", "|".join(_LANGUAGE_CODES), " "),
     _replacing("a special token", "<[", f" ?(?:(?:{'|'.join(_SPECIAL_TOKENS)}) ?)+", " "),
     _replacing(
@@ -153,8 +167,8 @@ RULES = [
         f"(?P<ordinary> ?(?:{_NO_LINE_BREAK}))| ?(?:{_SEPARATORS}) ?",
         lambda found: found["ordinary"] or "\n",
     ),
-    Rule("a subword mark", ("▁",), _SENTENCE_PIECE, _join_sentence_pieces),
-    Rule("a subword mark", ("Ġ",), _BYTE_PIECES, _join_byte_pieces),
+    _Rule("a subword mark", ("▁",), _SENTENCE_PIECE, _join_sentence_pieces),
+    _Rule("a subword mark", ("Ġ",), _BYTE_PIECES, _join_byte_pieces),
     _replacing("a subword mark", "@#", r"(?<=[^\s@])@@(?: |\Z)|(?<=\w) ##(?=\w)", ""),
     _replacing("a subword mark", "@", r" @([-.,])@ ", r"\1"),
 ]

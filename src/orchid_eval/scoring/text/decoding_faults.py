@@ -14,15 +14,6 @@ _FEWEST_TOKENS, _LONGEST_MEAN_TOKEN = 5, 8
 # A character that every match holds, which is far quicker to look for; the pattern; the cause and the fix.
 _FAULTS = [
     (
-        "<",
-        re.compile(r"<(?:pad|/?s|[be]os|extra_id_\d+|[|｜][^<>\s]+[|｜])>"),
-        "a special token. Decode with skip_special_tokens=True",
-    ),
-    ("[", re.compile(r"\[(?:PAD|CLS|SEP)\]"), "a special token. Decode with skip_special_tokens=True"),
-    ("<", re.compile("</?think>"), "a model's reasoning. Keep only what follows </think>"),
-    ("▁", re.compile(r"▁\w+"), "a subword piece. Decode with the tokenizer instead of joining its tokens"),
-    ("@", re.compile(r"\w+@@ "), "a subword piece. Remove the BPE marks"),
-    (
         "\\",
         re.compile(r"\\u[0-9a-f]{4}|(?:\\x[0-9a-f]{2}){2}"),
         "an escape in place of a character. Save the text itself, or name a file of JSON strings .jsonl",

@@ -1,0 +1,46 @@
+"""Metrics of texts: the option `clean`, and the warnings that any such metric gives."""
+
+from dataclasses import dataclass
+
+from ..text.decoding_faults import review_texts
+from ..text.markup_check import clean_column, warn_of_markup
+from .columns import Columns
+from .errors import shown, warn
+from .row_metric import RowMetric, Rows
+
+_FEWEST_EQUAL_REFERENCES = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextMetric(RowMetric):
+    """A subclass that has a `review` of its own calls this one too."""
+
+    clean: bool = False
+
+    def prepare(self, columns: Columns) -> Columns:
+        if not self.clean:
+            return columns
+        return {name: clean_column(rows) if name in self.inputs else rows for name, rows in columns.items()}
+
+    def review(self, rows: Rows, columns: Columns) -> None:
+        for name in self.inputs:
+            if self.clean or not warn_of_markup(name, columns[name]):
+                review_texts(name, columns[name])
+        predictions, references = columns["predictions"], columns.get("references", [])
+        if self.clean and (unanswered := predictions.count("")):
+            warn(
+                f"{unanswered} of {len(predictions)} predictions hold no answer: they are empty, or end "
+                "inside their reasoning. If the model ran out of tokens, allow it more."
+            )
+        if len(references) >= _FEWEST_EQUAL_REFERENCES and _is_one(references) and not _is_one(predictions):
+            warn(
+                f"Every reference is the same text, {shown(references[0])}. Unless these are candidates for "
+                "one example, it is a placeholder, as in a test set whose answers are hidden."
+            )
+
+    def signature(self) -> str:
+        return super().signature() + ("|clean:yes" if self.clean else "")
+
+
+def _is_one(column: list[object]) -> bool:
+    return all(row == column[0] for row in column)

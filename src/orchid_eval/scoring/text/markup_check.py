@@ -1,0 +1,73 @@
+"""Find the rows of a column that hold reasoning or markup, in a small part of the time that ROUGE takes."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ..core.errors import option_text, shown, warn
+from .cleaning import clean_text, first_markup
+
+_BLOCK_ROWS = 256
+_FAIRSEQ_NUMBER = re.compile(r"[HD]-(\d{1,9})\t")
+# Whatever `clean_text` changes matches one of these: how it starts, and what must follow.
+_HINTS = [
+    (start, re.compile(re.escape(start) + rest))
+    for start, rest in {
+        "<": r"\S",
+        "[": "/?[A-Za-z]",
+        "&": r"#?\w{1,31};",
+        "_": "[A-Z_]",
+        "@": "[-@.,]",
+        "#": "#",
+        "\\": "n",
+        **dict.fromkeys(["\t", "▁", "Ġ", "◁", "assistantfinal", "\nanalysis"], ""),
+    }.items()
+]
+
+
+def clean_column(column: Sequence[Any]) -> list[Any]:
+    """A row is a text or a list of texts."""
+    cleaned, rows = list(column), _suspect_rows(column)
+    numbers = [int(found[1]) for row in rows if (found := _FAIRSEQ_NUMBER.match(str(column[row])))]
+    if numbers != sorted(numbers):
+        warn(
+            "These lines are in the order in which fairseq wrote them, which is not the examples' order, so "
+            "the score is wrong. Sort them by their number first, as `sort -V` does."
+        )
+    for row in rows:
+        texts = column[row]
+        cleaned[row] = clean_text(texts) if isinstance(texts, str) else list(map(clean_text, texts))
+    return cleaned
+
+
+def warn_of_markup(name: str, column: Sequence[Any]) -> bool:
+    """Whether there was any to warn of."""
+    rows = [row for row in _suspect_rows(column) if _markup_of(column[row])]
+    if found := rows and _markup_of(column[rows[0]]):
+        kind, example = found
+        warn(
+            f"The {name} hold reasoning or markup in {len(rows)} of {len(column)} rows, and it is scored as "
+            f"text. Row {rows[0]}, counting from 0, has {kind}: {shown(example)}. "
+            f"Remove it with {option_text('clean', True)}."
+        )
+    return bool(rows)
+
+
+def _markup_of(row: str | list[str]) -> tuple[str, str] | None:
+    return next(filter(None, map(first_markup, [row] if isinstance(row, str) else row)), None)
+
+
+def _suspect_rows(column: Sequence[Any]) -> list[int]:
+    """One search of many joined rows is far quicker than one of each."""
+    suspects: set[int] = set()
+    for first in range(0, len(column), _BLOCK_ROWS):
+        texts = column[first : first + _BLOCK_ROWS]
+        try:
+            joined = "\n".join(["", *texts])
+        except TypeError:
+            texts = [row if isinstance(row, str) else "\n".join(row) for row in texts]
+            joined = "\n".join(["", *texts])
+        for start, hint in _HINTS:
+            if start in joined and hint.search(joined):
+                suspects.update(row for row, text in enumerate(texts, first) if start in f"\n{text}")
+    return sorted(suspects)
