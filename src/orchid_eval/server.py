@@ -34,11 +34,15 @@ def serve(
     host: str = LOOPBACK,
     port: int | None = None,
     password: str | None = None,
+    checks_visitors: bool = False,
     **launch_options: Any,
 ) -> None:
-    """Print the page's address and serve it until Ctrl-C. With no port, take the first free one from 7860."""
+    """Print the page's address and serve it until Ctrl-C. With no port, take the first free one from 7860.
+
+    `checks_visitors` says that the page itself keeps strangers out, and so needs no password.
+    """
     is_loopback = _check_address(host, port)
-    if not is_loopback and password is None:
+    if not is_loopback and password is None and not checks_visitors:
         warn(f"Anyone who can reach this machine at {host} can use the page: it asks for no password.")
 
     def admits(_user: str, given: str) -> bool:

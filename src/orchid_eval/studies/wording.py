@@ -23,6 +23,16 @@ _PHRASES = {
         "à {highest} (excellent).",
         "请阅读原文和摘要，并就每项标准打分：{lowest} 分为很差，{highest} 分为很好。",
     ),
+    "scale": (
+        "{lowest} = very poor, {highest} = excellent",
+        "{lowest} = très mauvais, {highest} = excellent",
+        "{lowest} = 很差，{highest} = 很好",
+    ),
+    "bad_link": (
+        "This link is incomplete or not valid. Open the whole link that you were given.",
+        "Ce lien est incomplet ou incorrect. Ouvrez en entier le lien qui vous a été transmis.",
+        "链接不完整或无效。请打开您收到的完整链接。",
+    ),
     "login": (
         "Enter your name and the study’s password.",
         "Saisissez votre nom et le mot de passe de l’étude.",
@@ -34,11 +44,19 @@ _PHRASES = {
         "Choisissez un nom qui vous est propre. Saisissez-le de nouveau pour reprendre plus tard.",
         "请勿与其他评估者重名。之后输入同一姓名即可继续。",
     ),
+    "name_in_use": (
+        "Someone has already started under this name. If that was not you, choose another.",
+        "Quelqu’un a déjà commencé sous ce nom. Si ce n’était pas vous, choisissez-en un autre.",
+        "已有人用此姓名开始作答。如果不是您本人，请换一个。",
+    ),
+    "resume": ("That was me: resume", "C’était moi : reprendre", "是我本人，继续作答"),
     "start": ("Start", "Commencer", "开始"),
     "leave": ("Change rater", "Changer de nom", "切换评估者"),
     "progress": ("{done} of {total} done", "{done} sur {total}", "已完成 {done} / {total}"),
     "source": ("Source", "Source", "原文"),
     "same_source": ("same as before", "inchangée", "与上一题相同"),
+    "new_source": ("new", "nouvelle", "新"),
+    "work": ("Summary and questions", "Résumé et questions", "摘要与问题"),
     "summary": ("Summary", "Résumé", "摘要"),
     "empty": ("(empty)", "(vide)", "（空）"),
     "best": ("Best", "Meilleur", "最好"),
@@ -61,11 +79,6 @@ _PHRASES = {
         "Vous corrigez votre dernière réponse.",
         "正在修改上一题。",
     ),
-    "resumed": (
-        "Welcome back. If you have not answered before, someone else has this name: choose another.",
-        "Vous reprenez votre travail. Si c’est votre première visite, ce nom est déjà pris : changez-en.",
-        "欢迎回来。如果您是首次作答，说明该姓名已被使用，请换一个。",
-    ),
     "incomplete": (
         "Answer every question first.",
         "Répondez d’abord à chaque question.",
@@ -86,11 +99,6 @@ _PHRASES = {
         "Vous aviez déjà répondu, peut-être dans un autre onglet. Votre première réponse est conservée.",
         "您已回答过该题（可能在另一个标签页中），以第一次的回答为准。",
     ),
-    "reassigned": (
-        "That item went to another rater while you were away, so your answer was not saved.",
-        "Ce texte a été confié à quelqu’un d’autre en votre absence : votre réponse n’a pas été enregistrée.",
-        "您离开期间，该题已分配给其他评估者，本次回答未保存。",
-    ),
     "not_last": (
         "The correction was not saved: you have answered another item since.",
         "La correction n’a pas été enregistrée : vous avez donné une autre réponse entre-temps.",
@@ -105,6 +113,17 @@ _PHRASES = {
         "Nothing is left for you. Thank you!",
         "Vous avez terminé. Merci !",
         "您已完成全部题目，谢谢！",
+    ),
+    "full": (
+        "The study has no items left. Thank you for coming.",
+        "Il ne reste aucun texte à évaluer. Merci de votre visite.",
+        "本次评估已没有剩余题目，感谢您的关注。",
+    ),
+    "completion_code": ("Your completion code:", "Votre code de fin :", "您的完成码："),
+    "completion_link": (
+        "Open this link to confirm that you have finished:",
+        "Ouvrez ce lien pour confirmer que vous avez terminé :",
+        "请打开此链接以确认完成：",
     ),
     "may_get_more": (
         "Other raters are on the last items. Any that they leave will be offered here later.",
@@ -125,4 +144,5 @@ def wording(study: Study) -> dict[str, str]:
     rules = study.rules
     phrases = {key: texts[LANGUAGES.index(rules.language)] for key, texts in _PHRASES.items()}
     task = {1: "task_rating", 2: "task_pair"}.get(study.size, "task_set")
-    return phrases | {"task": phrases[task].format(lowest=rules.lowest, highest=rules.highest)}
+    ends = {"lowest": rules.lowest, "highest": rules.highest}
+    return phrases | {"task": phrases[task].format(**ends), "scale": phrases["scale"].format(**ends)}

@@ -52,7 +52,7 @@ def test_only_the_last_answer_can_be_corrected(study):
     last, choices = assignments.last_answer("one")
     assert choices == {"rating_style": "2"}
     assert rate(assignments, "one", "5", first.code, correcting=True) == "not_last"
-    assert rate(assignments, "other", "5", last.code, correcting=True) == "reassigned"
+    assert rate(assignments, "other", "5", last.code, correcting=True) == "not_last"
     assert rate(assignments, "one", "3", last.code, correcting=True) == "corrected"
     assert ratings(study) == [("one", 1), ("one", 3)]
 
@@ -75,10 +75,33 @@ def test_an_abandoned_item_is_passed_on_once_nothing_else_is_left(study):
 
     walk_away(study)
     assert assignments.next_item("here").item == abandoned
-    assert rate(assignments, "away", "5", abandoned.code) == "reassigned"
     rate(assignments, "here", "3")
     assert ratings(study) == [("here", 3), ("here", 1), ("here", 2)]
     assert not assignments.next_item("away").may_get_more
+
+
+def test_an_answer_counts_though_a_namesake_freed_its_item_and_finished_it(study):
+    assignments = Assignments(study)
+    on_screen = assignments.next_item("Marie").item
+    assert assignments.has_started("marie") and not assignments.has_started("Marie B")
+    assignments.leave("marie")
+    rate(assignments, "Marie B", "2", assignments.next_item("Marie B").item.code)
+    assignments.next_item("Marie")
+    assert rate(assignments, "Marie", "5", on_screen.code) == "saved"
+    assert ratings(study) == [("Marie", 5), ("Marie B", 2)]
+    following = assignments.next_item("Marie").item
+    rate(assignments, "Marie", "1")
+    assert assignments.last_answer("Marie")[0] == following
+
+
+def test_an_item_that_was_answered_late_is_not_passed_on_again(study):
+    assignments = Assignments(study)
+    late = assignments.next_item("away").item
+    assignments.leave("away")
+    assert assignments.next_item("other").item == late
+    rate(assignments, "away", "5", late.code)
+    walk_away(study)
+    assert assignments.next_item("third").total == 2
 
 
 def test_a_slow_rater_keeps_the_item_while_others_have_work(study):

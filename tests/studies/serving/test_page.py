@@ -5,12 +5,14 @@
 
 import itertools
 import json
+import re
 import signal
 
 import pytest
 
-from support.browser import browser, chromium, serve_cli  # noqa: F401
+from support.browser import browser, chromium, free_port, serve_cli  # noqa: F401
 from support.studies import (
+    LIKERT_ASPECTS,
     SYSTEMS,
     assert_same_scores,
     choices_on,
@@ -23,14 +25,44 @@ from support.studies import (
 
 pytestmark = pytest.mark.browser
 RATERS = ("Rater 1", "评估者二")
+PHONE = {"viewport": {"width": 390, "height": 664}, "is_mobile": True, "has_touch": True}
+COMPLETION = "https://example.org/complete?cc=C0DE1234"
 
 
-def enter(page, url, name):
-    page.goto(url)
+def start_as(page, name):
     page.fill("#name", name)
     page.keyboard.press("Enter")
+
+
+def enter(page, url, name, *, resuming=False):
+    page.goto(url)
+    start_as(page, name)
+    if resuming:
+        page.click("#resume")
     page.wait_for_selector("#standing")
     return page
+
+
+def sign_in(page, name, password):
+    page.fill("input:not([type=password])", name)
+    page.fill("input[type=password]", password)
+    page.keyboard.press("Enter")
+    page.click("#start:has-text('Commencer')")
+    page.wait_for_selector("#standing")
+
+
+def in_view(page, selector):
+    """Whether the element's first line is on screen, with nothing over it."""
+    return page.locator(selector).first.evaluate(
+        """part => {
+            const box = part.getBoundingClientRect();
+            return part.contains(document.elementFromPoint(box.left + box.width / 2, box.top + 8));
+        }"""
+    )
+
+
+def checked(page):
+    return [box.get_attribute("value") for box in page.locator("#questions :checked").all()]
 
 
 def summaries(page):
@@ -87,22 +119,127 @@ def test_two_raters_complete_a_best_worst_study_and_are_sent_no_system_name(cli,
     assert_same_scores(cli("human", "bws", study, "--json").json()["by_aspect"], expected)
 
 
-def test_two_raters_complete_a_rating_study(cli, tmp_path, browser):
-    study = plan(cli, tmp_path, "--preset", "orchid", "--raters", 2)
-    with serve_cli("human", "serve", study) as server:
-        complete_together(browser, server.url, items=6)
-    expected = expected_likert(RATERS, 2, SYSTEMS[:3])
+def test_two_raters_with_links_and_one_from_prolific_finish_across_a_restart(cli, tmp_path, browser):
+    study = plan(cli, tmp_path, "--preset", "orchid", "--instructions", "Story notes", systems=2)
+    raters, port = [*RATERS, "5f3a9c0e1b2d4f6a7c8e9b01"], free_port()
+    made = cli("human", "links", study, *RATERS, "--prolific", "--url", f"http://127.0.0.1:{port}")
+    *links, prolific = re.findall(r"http\S+", made.stdout)
+    links.append(f"{prolific}&PROLIFIC_PID={raters[2]}&STUDY_ID=s1&SESSION_ID=e1")
+    pages = [browser.new_page(), browser.new_page(), browser.new_page(**PHONE)]
+    command = ("human", "serve", study, "--completion", COMPLETION)
+
+    def choose():
+        for page, rater in zip(pages, raters, strict=True):
+            click(page, choices_on(rater, summaries(page)))
+
+    def save(done):
+        for page in pages:
+            assert "C0DE1234" not in page.content()
+            page.click("#save")
+        for page in pages:
+            wait_for(page, "progress", f"{done} of 4 done")
+
+    with serve_cli(*command, port=port) as server:
+        for address in (server.url, f"{links[0][:-1]}x"):
+            pages[0].goto(address)
+            wait_for(pages[0], "bad-link", "not valid")
+            assert "Story" not in pages[0].content() and not pages[0].is_visible("#name")
+        for page, link in zip(pages, links, strict=True):
+            page.goto(link)
+        for page, rater in zip(pages, raters, strict=True):
+            wait_for(page, "rater", rater)
+            assert not page.is_visible("#leave")
+        choose()
+        save(1)
+        choose()
+        server.stop(signal.SIGKILL)
+
+    with serve_cli(*command, port=port):
+        pages[2].reload()
+        wait_for(pages[2], "progress", "1 of 4 done")
+        save(2)
+        for done in (3, 4):
+            choose()
+            save(done)
+    assert [page.get_attribute("#completion a", "href") for page in pages] == [COMPLETION] * 3
+    assert in_view(pages[2], "#completion")
+    assert (browser.blocked, browser.errors) == ([], [])
+    expected = expected_likert(raters, 2, SYSTEMS[:2])
     assert len({score for row in expected.values() for score in row.values()}) > 3
     assert_same_scores(cli("human", "likert", study, "--json").json()["scores"], expected)
 
 
-def test_scrolling_with_the_arrow_keys_changes_no_answer(cli, tmp_path, browser):
-    with serve_cli("human", "serve", plan(cli, tmp_path, "--preset", "orchid")) as server:
-        page = enter(browser.new_page(), server.url, "one")
-        click(page, {"rating_fluency": 3})
-        for _ in range(2):
-            page.keyboard.press("ArrowDown")
-        assert page.input_value("input[name='rating_fluency']:checked") == "3"
+@pytest.fixture
+def debates(cli, tmp_path):
+    """A study of two long texts, each with two summaries that are longer than a phone's screen."""
+    texts = {
+        "one": "正方认为应当如此。" * 60,
+        "two": "反方并不这样认为。" * 60,
+        "sources": "谢谢主席，各位好。\n" * 2000,
+    }
+    for name, text in texts.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps([f"甲{text}", f"乙{text}"]), encoding="utf-8")
+    files = [tmp_path / "one.json", tmp_path / "two.json", "-s", tmp_path / "sources.json"]
+    assert cli("human", "plan", *files, "--preset", "orchid", "-o", tmp_path / "study.sqlite").status == 0
+    return tmp_path / "study.sqlite"
+
+
+def test_on_a_phone_everything_stays_in_view_and_no_choice_is_lost(debates, browser):
+    choices = {f"rating_{aspect}": rating for aspect, rating in zip(LIKERT_ASPECTS, "1234", strict=True)}
+    with serve_cli("human", "serve", debates) as server:
+        page = enter(browser.new_page(**PHONE), server.url, "Marie")
+        assert len(page.text_content("#source")) > 20_000 and in_view(page, "#summaries .text")
+
+        # The source is one tap away, and keeps its place.
+        page.tap("#show-source")
+        assert in_view(page, "#source") and not in_view(page, "#summaries .text")
+        page.locator("#source").evaluate("source => source.scrollTop = 9000")
+        page.tap("#show-work")
+        assert in_view(page, "#summaries .text")
+        page.tap("#show-source")
+        assert page.locator("#source").evaluate("source => source.scrollTop") == 9000
+        page.tap("#save")
+        wait_for(page, "notice", "Answer every question")
+        assert all(in_view(page, part) for part in ("#notice", "#scale", ".active .choice", "#progress"))
+        assert page.text_content("#scale") == "1 = very poor, 5 = excellent"
+        click(page, choices)
+
+        # A namesake is told at once, and does no harm even by going on.
+        namesake = browser.new_page(**PHONE)
+        namesake.goto(server.url)
+        start_as(namesake, "marie")
+        wait_for(namesake, "name-in-use", "already started")
+        assert in_view(namesake, "#name-in-use") and not summaries(namesake)
+        namesake.tap("#resume")
+        namesake.wait_for_selector("#standing")
+        with namesake.expect_response(lambda reply: "component_server" in reply.url):
+            namesake.tap("#leave")
+
+        page.context.set_offline(True)
+        page.tap("#save")
+        wait_for(page, "notice", "did not confirm")
+        assert in_view(page, "#notice") and in_view(page, "#save")
+        page.context.set_offline(False)
+        page.tap("#save")
+        wait_for(page, "progress", "1 of 4")
+        assert in_view(page, "#summaries h2") and in_view(page, "#progress") and checked(page) == []
+
+        click(page, {"rating_fluency": 3, "rating_informativeness": 5})
+        # After a click, the arrow keys scroll and change no answer.
+        page.keyboard.press("ArrowUp")
+        page.keyboard.press("ArrowUp")
+        page.tap("#correct")
+        wait_for(page, "notice", "correcting")
+        assert checked(page) == list("1234")
+        page.tap("#cancel")
+        page.wait_for_selector("#correct")
+        assert checked(page) == ["3", "5"]
+        page.reload()
+        wait_for(page, "progress", "1 of 4")
+        assert checked(page) == ["3", "5"]
+        assert page.evaluate("document.querySelector('#study').scrollWidth") == 390
+    assert query(debates, "SELECT rating FROM answers ORDER BY aspect") == [(1,), (2,), (3,), (4,)]
+    assert (browser.blocked, browser.errors) == ([], [])
 
 
 def test_a_rater_slips_corrects_and_outlasts_a_killed_server(cli, tmp_path, browser):
@@ -123,7 +260,7 @@ def test_a_rater_slips_corrects_and_outlasts_a_killed_server(cli, tmp_path, brow
         assert verdicts() == [(0, 2)]
         assert page.locator("#questions :checked").count() == 0
 
-        second_tab = enter(page.context.new_page(), server.url, " rater  1")
+        second_tab = enter(page.context.new_page(), server.url, " rater  1", resuming=True)
         assert second_tab.text_content("#source") == page.text_content("#source")
         judged = summaries(page)
         page.keyboard.type("ba\n")
@@ -135,7 +272,7 @@ def test_a_rater_slips_corrects_and_outlasts_a_killed_server(cli, tmp_path, brow
         page.keyboard.press("u")
         wait_for(page, "notice", "correcting")
         assert summaries(page) == judged
-        assert [box.get_attribute("value") for box in page.locator("#questions :checked").all()] == ["B", "A"]
+        assert checked(page) == ["B", "A"]
         page.keyboard.type("a")
         page.keyboard.press("Backspace")
         page.keyboard.type("c\n")
@@ -165,7 +302,7 @@ def test_a_rater_slips_corrects_and_outlasts_a_killed_server(cli, tmp_path, brow
     assert browser.errors == []
 
 
-def test_behind_a_password_on_a_phone_texts_stay_text(cli, tmp_path, browser):
+def test_behind_a_password_texts_stay_text_and_answers_go_to_whoever_signed_in(cli, tmp_path, browser):
     text = "<img src=x onerror='throw 1'> ${1+1} {{value}} **gras** &amp; 😀\n" + "long" * 80
     for name, texts in {"one": [text], "two": [""], "sources": [text]}.items():
         (tmp_path / f"{name}.json").write_text(json.dumps(texts), encoding="utf-8")
@@ -181,10 +318,7 @@ def test_behind_a_password_on_a_phone_texts_stay_text(cli, tmp_path, browser):
             page.request.post(f"{server.url}login", form={"username": "x", "password": "cle"}).status == 400
         )
         page.goto(server.url)
-        page.fill("input:not([type=password])", "<b>Un</b>")
-        page.fill("input[type=password]", "clé")
-        page.keyboard.press("Enter")
-        page.click("#start:has-text('Commencer')")
+        sign_in(page, "<b>Un</b>", "clé")
         wait_for(page, "progress", "0 sur 1")
         assert page.text_content("#rater") == "<b>Un</b>"
         assert sorted(summaries(page)) == ["(vide)", text]
@@ -193,7 +327,15 @@ def test_behind_a_password_on_a_phone_texts_stay_text(cli, tmp_path, browser):
             assert page.locator(part).evaluate("part => part.getBoundingClientRect().right") <= 360
         page.keyboard.type("=\n")
         page.wait_for_selector("#end")
-    assert query(study, "SELECT best, worst FROM answers") == [(None, None)]
+
+        page.context.clear_cookies()
+        page.reload()
+        sign_in(page, "Deux", "clé")
+        page.keyboard.type("a\n")
+        page.wait_for_selector("#end")
+    answers = """SELECT name, best, worst FROM answers JOIN assignments ON assignments.id = assignment
+        JOIN raters ON raters.id = rater ORDER BY assignment"""
+    assert query(study, answers) == [("<b>Un</b>", None, None), ("Deux", 0, 1)]
     assert (browser.blocked, browser.errors) == ([], [])
 
 

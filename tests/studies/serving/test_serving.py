@@ -83,12 +83,12 @@ def test_twenty_raters_share_a_study_on_loopback_whatever_the_environment_says(c
         assert "Traceback" not in server.output()
 
 
-@pytest.mark.parametrize("step", ["serve", "export", "bws", "likert"])
+@pytest.mark.parametrize("step", ["serve", "links", "export", "bws", "likert"])
 @pytest.mark.parametrize("journal", ["DELETE", "WAL"])
 def test_a_newer_study_is_refused_and_untouched(cli, tmp_path, step, journal):
     study = plan(cli, tmp_path, "--preset", "barthez")
     query(study, f"PRAGMA journal_mode = {journal}")
-    query(study, "PRAGMA user_version = 2")
+    query(study, "PRAGMA user_version = 3")
 
     def state():
         files = {path: hashlib.sha256(path.read_bytes()).digest() for path in tmp_path.iterdir()}
@@ -97,7 +97,7 @@ def test_a_newer_study_is_refused_and_untouched(cli, tmp_path, step, journal):
     before = state()
     outcome = cli("human", step, study)
     assert outcome.status == 2
-    assert "schema version 2" in outcome.stderr and "Upgrade" in outcome.stderr
+    assert "schema version 3" in outcome.stderr and "Upgrade" in outcome.stderr
     assert state() == before
 
 

@@ -6,7 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from orchid_eval.studies.serving.assignments import Assignments
-from orchid_eval.studies.storage.schema import SCHEMA_VERSION
+from orchid_eval.studies.serving.links import invite
+from orchid_eval.studies.storage.schema import NEWEST_VERSION
 from orchid_eval.studies.storage.store import is_study_file
 from support.commands import run_python
 from support.studies import plan, query, read_answers
@@ -15,10 +16,12 @@ FIXTURES = Path(__file__).parents[1]
 
 
 def restore(folder, kind, version=1):
-    path = folder / f"{kind} #1?.sqlite"
+    """A file as version 1 wrote it, with what each later version added."""
+    path = folder / f"{kind} #{version}?.sqlite"
+    scripts = ["v1/schema", f"v1/{kind}", *(f"v{later}/schema" for later in range(2, version + 1))]
     with closing(sqlite3.connect(path)) as database:
-        for part in ("schema", kind):
-            database.executescript((FIXTURES / f"v{version}" / f"{part}.sql").read_text("utf-8"))
+        for script in scripts:
+            database.executescript((FIXTURES / f"{script}.sql").read_text("utf-8"))
     return path
 
 
@@ -52,8 +55,26 @@ def test_the_schema_cannot_change_without_a_new_version(cli, tmp_path):
         ]
         return statements, query(path, "PRAGMA application_id"), query(path, "PRAGMA user_version")
 
-    assert layout(plan(cli, tmp_path, "--preset", "orchid")) == layout(
-        restore(tmp_path, "bws", SCHEMA_VERSION)
+    study = plan(cli, tmp_path, "--preset", "orchid")
+    assert layout(study) == layout(restore(tmp_path, "bws"))
+    invite(study, ["one"], "http://localhost/")
+    assert layout(study) == layout(restore(tmp_path, "bws", NEWEST_VERSION))
+
+
+def test_a_version_1_study_keeps_its_answers_and_raters_when_it_gets_links(cli, tmp_path):
+    study = restore(tmp_path, "likert")
+    before = cli("human", "export", study).stdout
+    outcome = cli("human", "links", study, "Made-up 2")
+    assert "taken to be the same: Made-up 2" in outcome.stderr
+    assert "now need a link to go on: Made-up 1." in outcome.stderr
+    assert query(study, "PRAGMA user_version") == [(2,)]
+    assert cli("human", "export", study).stdout == before
+    assert Assignments(study).next_item("Made-up 2").done == 1
+
+
+def test_a_version_2_study_keeps_its_links(cli, tmp_path):
+    assert (
+        "/?key=0123456789abcdef0123456789abcdef" in cli("human", "links", restore(tmp_path, "bws", 2)).stdout
     )
 
 

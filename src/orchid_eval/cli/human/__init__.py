@@ -6,6 +6,7 @@ from importlib import import_module
 # Each step is a module beside this one, with `configure(parser)` and `run(arguments)`.
 STEPS = {
     "plan": "design a balanced, blind study from the systems' outputs",
+    "links": "give each rater a personal link, or Prolific its address",
     "serve": "collect the raters' answers in a browser",
     "export": "write a study's answers as CSV",
     "bws": "score best-worst judgments",

@@ -18,10 +18,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--password",
         help=f"ask raters for this password; set {PASSWORD_VARIABLE} instead to keep it out of process lists",
     )
+    parser.add_argument(
+        "--completion", metavar="CODE_OR_URL", help="shown to a rater who has finished, as Prolific requires"
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
     password = os.environ.get(PASSWORD_VARIABLE) if arguments.password is None else arguments.password
     if password == "":
         raise InputError(f"The password is empty. Give one, or leave out --password and {PASSWORD_VARIABLE}.")
-    serve_study(arguments.study, host=arguments.host, port=arguments.port, password=password)
+    serve_study(
+        arguments.study,
+        host=arguments.host,
+        port=arguments.port,
+        password=password,
+        completion=arguments.completion,
+    )

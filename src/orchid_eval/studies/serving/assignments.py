@@ -21,7 +21,7 @@ from ..verdicts import to_choices, to_verdict
 HOLD = timedelta(minutes=30)
 LONGEST_NAME = 80
 
-Outcome = Literal["saved", "corrected", "already_answered", "reassigned", "not_last"]
+Outcome = Literal["saved", "corrected", "already_answered", "not_last"]
 
 # The items that a rater could still be given. `abandoned` is an assignment to take over, where none is free.
 _OPEN_ITEMS = """
@@ -30,7 +30,8 @@ SELECT items.id AS item,
     THEN min(CASE WHEN answered_at IS NULL AND shown_at < :expired THEN assignments.id END) END AS abandoned
 FROM items LEFT JOIN assignments ON assignments.item = items.id
 GROUP BY items.id
-HAVING total(rater = :rater) = 0 AND (count(rater) < :raters_per_item OR abandoned IS NOT NULL)
+HAVING total(rater = :rater) = 0 AND count(answered_at) < :raters_per_item
+    AND (count(rater) < :raters_per_item OR abandoned IS NOT NULL)
 """
 
 
@@ -50,6 +51,13 @@ def rater_name(typed: str) -> str:
     return " ".join("".join(filter(str.isprintable, " ".join(words))).split())
 
 
+def checked_name(typed: str) -> str:
+    name = rater_name(typed)
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise InputError(f"A rater's name must have 1 to {LONGEST_NAME} characters, not {shown(typed)}.")
+    return name
+
+
 class Assignments:
     """The items that raters hold and have answered, in one study file."""
 
@@ -63,6 +71,11 @@ class Assignments:
             database.execute("SAVEPOINT probe")
             database.execute("UPDATE study SET seed = NOT seed")
             database.execute("ROLLBACK TO probe")
+
+    def has_started(self, name: str) -> bool:
+        """Whether someone of this name holds an item or has answered one."""
+        with self._visit(name) as (database, rater):
+            return bool(database.execute("SELECT 1 FROM assignments WHERE rater = ?", (rater,)).fetchone())
 
     def next_item(self, name: str) -> Progress:
         """The item that this rater holds, else a new one, which is then held for them."""
@@ -78,7 +91,7 @@ class Assignments:
                 {"rater": rater, "raters_per_item": rules.raters_per_item, "expired": _now(-HOLD)},
             ).fetchall()
             quota = rules.items_per_rater or len(self.study.items)
-            total = min(quota, done + (held is not None) + len(offers))
+            total = max(done, min(quota, done + (held is not None) + len(offers)))
             if held is None and done < total:
                 held, abandoned = offers[0]
                 database.execute("DELETE FROM assignments WHERE id = ?", (abandoned,))
@@ -100,10 +113,12 @@ class Assignments:
                 WHERE rater = ? AND code = ?""",
                 (rater, code),
             ).fetchone()
-            if found is None:
-                return "reassigned"
-            assignment, answered_at = found
-            if answered_at is None:
+            assignment, answered_at = found or (None, None)
+            if correcting and answered_at is None:
+                return "not_last"
+            if assignment is None:
+                assignment = _add_late_answer(database, rater, code)
+            elif answered_at is None:
                 database.execute("UPDATE assignments SET answered_at = ? WHERE id = ?", (_now(), assignment))
             elif verdicts == _verdicts(database, assignment):
                 return "saved"
@@ -136,13 +151,11 @@ class Assignments:
     def leave(self, name: str) -> None:
         """Free the rater's item at once, so that a mistyped name holds nobody up."""
         with self._visit(name) as (database, rater):
-            database.execute("DELETE FROM assignments WHERE rater = ? AND answered_at IS NULL", (rater,))
+            _release(database, rater)
 
     @contextmanager
     def _visit(self, typed_name: str) -> Iterator[tuple[sqlite3.Connection, int]]:
-        name = rater_name(typed_name)
-        if not 0 < len(name) <= LONGEST_NAME:
-            raise InputError(f"A rater's name must have 1 to {LONGEST_NAME} characters.")
+        name = checked_name(typed_name)
         folded = name.casefold()
         with self._lock, transaction(self._path, writing=True) as database:
             database.execute("INSERT OR IGNORE INTO raters (name, folded_name) VALUES (?, ?)", (name, folded))
@@ -159,6 +172,20 @@ class Assignments:
         )
         (code,) = database.execute("SELECT code FROM items WHERE id = ?", (item,)).fetchone()
         return self.study.items_by_code[code]
+
+
+def _release(database: sqlite3.Connection, rater: int) -> None:
+    database.execute("DELETE FROM assignments WHERE rater = ? AND answered_at IS NULL", (rater,))
+
+
+def _add_late_answer(database: sqlite3.Connection, rater: int, code: str) -> int | None:
+    """The item was freed while it was on screen. The work counts, even from a rater too many."""
+    _release(database, rater)
+    return database.execute(
+        """INSERT INTO assignments (item, rater, shown_at, answered_at)
+        SELECT id, :rater, :now, :now FROM items WHERE code = :code""",
+        {"rater": rater, "now": _now(), "code": code},
+    ).lastrowid
 
 
 def _others_hold_work(database: sqlite3.Connection, rater: int) -> bool:

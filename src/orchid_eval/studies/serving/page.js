@@ -1,7 +1,9 @@
 // Gradio runs this once the markup is in `element`; `server.ask` reaches page.py.
 const PATIENCE_MS = 40000;
+const SIGNED_IN = window.gradio_config?.username; // where there is a password
 const NAME_KEY = "orchid-eval-rater";
-const GOOD_NEWS = ["saved", "corrected", "correcting", "resumed"];
+const QUERY = Object.fromEntries(new URLSearchParams(location.search));
+const GOOD_NEWS = ["saved", "corrected", "correcting"];
 
 const part = (id) => element.querySelector(`#${id}`);
 const rows = []; // one for each question
@@ -23,14 +25,30 @@ function notify(key) {
   part("notice").classList.toggle("problem", Boolean(key) && !GOOD_NEWS.includes(key));
 }
 
-// A browser may forbid storage; the rater then types the name again.
-function stored(storage, name) {
+function setVisible(parts) {
+  for (const [id, shown] of Object.entries(parts)) part(id).hidden = !shown;
+}
+
+// A browser may forbid storage; values then last until the page is reloaded. null deletes one.
+const unstored = new Map();
+function stored(storage, key, value) {
+  if (value !== undefined) unstored.set(key, value);
   try {
-    if (name !== undefined) window[storage].setItem(NAME_KEY, name);
-    return window[storage].getItem(NAME_KEY) ?? "";
+    if (value === null) window[storage].removeItem(key);
+    else if (value !== undefined) window[storage].setItem(key, value);
+    return window[storage].getItem(key);
   } catch {
-    return "";
+    return unstored.get(key);
   }
+}
+
+// The choices on the current item that are not yet saved.
+function draft(value) {
+  return stored("localStorage", `orchid-eval-draft:${progress.name}:${progress.item.code}`, value);
+}
+
+function ask(request) {
+  return server.ask({ name: progress?.name, query: QUERY, ...request });
 }
 
 // The page changes only on a reply, which the server sends after its commit.
@@ -38,53 +56,81 @@ async function send(request) {
   if (busy) return false;
   part("study").ariaBusy = busy = true;
   const silence = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
-  const reply = await Promise.race([server.ask({ name: progress?.name, ...request }), silence]).catch(() => null);
+  const reply = await Promise.race([ask(request), silence]).catch(() => null);
   part("study").ariaBusy = busy = false;
+  const inUse = reply?.error === "name_in_use";
+  setVisible({ "name-in-use": inUse, resume: inUse });
   if (!reply?.name) {
-    notify(reply?.error === "refused" ? "refused" : "failed");
+    if (inUse) part("resume").scrollIntoView({ block: "nearest" });
+    notify(inUse ? null : (reply?.error ?? "failed"));
     return false;
   }
+  if (request.code) draft(null);
   show(reply);
   notify(reply.choices ? "correcting" : reply.outcome);
   return true;
 }
 
 function show(next) {
+  const previous = progress?.item;
   const item = next?.item;
-  const sameSource = Boolean(item) && item.source === progress?.item?.source;
   progress = next;
-  const visible = {
+  setVisible({
+    about: !progress || item,
     entry: !progress,
     standing: progress,
+    leave: !form.linked_name,
+    tabs: item,
     reading: item,
     summaries: item,
     questions: item,
+    scale: item && rows[0].role === "rating",
     save: item,
     keys: item,
-    "same-source": sameSource,
     end: progress && !item,
-    "may-get-more": progress?.may_get_more,
     correct: progress?.done && !progress.choices,
     cancel: progress?.choices,
-  };
-  for (const [id, shown] of Object.entries(visible)) part(id).hidden = !shown;
+  });
+  showPane("work");
   if (!progress) return part("name").focus();
 
   part("rater").textContent = progress.name;
   part("progress").textContent = phrase("progress", progress);
   Object.assign(part("bar"), { max: progress.total || 1, value: progress.done });
-  document.activeElement?.blur();
-  if (!item) return;
-  if (!sameSource) {
-    part("source").textContent = item.source;
-    part("source").scrollTop = 0;
-  }
+  part("work").focus({ preventScroll: true });
+  if (!item) return showEnd();
+  showSource(item.source, previous?.source);
   showSummaries(item.summaries);
+  const choices = progress.choices ?? JSON.parse(draft() ?? "{}");
   for (const row of rows) {
-    for (const input of row.inputs) input.checked = progress.choices?.[row.field] === input.value;
+    for (const input of row.inputs) input.checked = choices[row.field] === input.value;
   }
-  activate(0);
-  part(sameSource ? "summaries" : "study").scrollIntoView({ block: sameSource ? "nearest" : "start" });
+  activate(progress.choices ? 0 : firstOpenRow());
+  // Only the first item of a visit opens at the instructions.
+  part("work").scrollTop = previous ? part("summaries").offsetTop : 0;
+}
+
+// A narrow screen shows one pane at a time.
+function showPane(name) {
+  part("panes").dataset.shown = name;
+  for (const pane of ["source", "work"]) part(`show-${pane}`).ariaPressed = pane === name;
+}
+
+function showSource(source, previous) {
+  const news = previous ? phrase(source === previous ? "same_source" : "new_source") : "";
+  for (const node of element.querySelectorAll(".source-news")) node.textContent = news && `(${news})`;
+  if (source === previous) return;
+  part("source").textContent = source;
+  part("source").scrollTop = 0;
+}
+
+function showEnd() {
+  const { done, completion, may_get_more } = progress;
+  part("farewell").textContent = phrase(done ? "finished" : "full");
+  setVisible({ completion, "may-get-more": may_get_more && !completion });
+  const isLink = /^https?:\/\//i.test(completion);
+  part("completion").textContent = `${phrase(isLink ? "completion_link" : "completion_code")} `;
+  add(part("completion"), isLink ? "a" : "strong", { textContent: completion, href: completion });
 }
 
 function showSummaries(summaries) {
@@ -104,22 +150,37 @@ function activate(index) {
 }
 
 const chosen = (row) => row.inputs.find((input) => input.checked)?.value;
+const allChosen = () => Object.fromEntries(rows.map((row) => [row.field, chosen(row)]));
 
-function save() {
+function firstOpenRow() {
   const open = rows.findIndex((row) => !chosen(row));
-  const clash = rows.findIndex((row, at) => row.role === "worst" && chosen(row) === chosen(rows[at - 1]));
-  if (open >= 0 || clash >= 0) {
-    activate(open >= 0 ? open : clash);
-    return notify(open >= 0 ? "incomplete" : "same_choice");
-  }
-  const choices = Object.fromEntries(rows.map((row) => [row.field, chosen(row)]));
-  send({ action: progress.choices ? "correct" : "answer", code: progress.item.code, choices });
+  return open < 0 ? rows.length : open;
 }
 
-async function enter(name) {
-  if (!(await send({ action: "next", name }))) return false;
-  stored("localStorage", progress.name);
-  stored("sessionStorage", progress.name);
+function reveal(index) {
+  showPane("work");
+  rows[Math.min(index, rows.length - 1)].element.closest(".aspect").scrollIntoView({ block: "nearest" });
+}
+
+function pointOut(index, problem) {
+  notify(problem);
+  activate(index);
+  reveal(index);
+}
+
+function save() {
+  const open = firstOpenRow();
+  const clash = rows.findIndex((row, at) => row.role === "worst" && chosen(row) === chosen(rows[at - 1]));
+  if (open < rows.length) pointOut(open, "incomplete");
+  else if (clash >= 0) pointOut(clash, "same_choice");
+  else send({ action: progress.choices ? "correct" : "answer", code: progress.item.code, choices: allChosen() });
+}
+
+// "start" is refused under a name that is in use; "next" resumes it.
+async function enter(action, name) {
+  if (!(await send({ action, name }))) return false;
+  stored("localStorage", NAME_KEY, name);
+  stored("sessionStorage", NAME_KEY, name);
   return true;
 }
 
@@ -140,15 +201,15 @@ function onKey(event) {
   const step = { ArrowUp: -40, ArrowDown: 40 }[event.key];
   if (step && event.target.type === "radio") {
     event.preventDefault();
-    event.target.blur();
-    return window.scrollBy(0, step);
+    part("work").focus({ preventScroll: true });
+    return part("work").scrollBy(0, step);
   }
   if (!progress || busy || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const input = progress.item && rows[active] && choiceFor(event, rows[active]);
   if (input) {
-    document.activeElement?.blur();
+    part("work").focus({ preventScroll: true });
     input.click();
-    rows[Math.min(active, rows.length - 1)].element.scrollIntoView({ block: "nearest" });
+    reveal(active);
   } else if (event.key === "Enter" && progress.item && event.target.tagName !== "BUTTON") save();
   else if (event.key === "Backspace") activate(active - 1);
   else if (event.key.toUpperCase() === "U" && !part("correct").hidden) part("correct").click();
@@ -168,16 +229,22 @@ function addQuestion(parent, aspect, question) {
     const label = add(group, "label", { className: "choice", textContent: value === "tie" ? phrase("tie") : value });
     const onclick = () => {
       activate(index + 1);
-      if (!progress.choices) notify(null);
+      if (progress.choices) return;
+      draft(JSON.stringify(allChosen()));
+      notify(null);
     };
     return add(label, "input", { type: "radio", name: question.field, value, onclick, onfocus: () => activate(index) });
   });
   rows.push({ ...question, element: group, inputs });
 }
 
-function build() {
+function showPhrases() {
   document.documentElement.lang = part("study").lang = form.language;
   for (const node of element.querySelectorAll("[data-phrase]")) node.textContent = phrase(node.dataset.phrase);
+  part("study").hidden = false;
+}
+
+function build() {
   part("instructions").textContent = form.instructions;
   for (const aspect of form.aspects) {
     const block = add(part("questions"), "div", { className: "aspect" });
@@ -189,8 +256,7 @@ function build() {
   }
   part("keys").textContent = phrase("keys", { choices: rows[0].choices.map(keyOf).join(" ") });
   part("name").maxLength = form.longest_name;
-  part("name").value = window.gradio_config?.username || stored("localStorage");
-  part("study").hidden = false;
+  part("name").value = SIGNED_IN || (stored("localStorage", NAME_KEY) ?? "");
 }
 
 function listen() {
@@ -200,26 +266,34 @@ function listen() {
   onClick("correct", () => send({ action: "last" }));
   onClick("cancel", () => send({ action: "next" }));
   onClick("leave", () => {
-    server.ask({ action: "leave", name: progress.name });
-    stored("sessionStorage", "");
+    ask({ action: "leave" });
+    stored("sessionStorage", NAME_KEY, null);
     notify(null);
     show(null);
   });
+  onClick("resume", () => enter("next", part("name").value));
+  for (const pane of ["source", "work"]) part(`show-${pane}`).onclick = () => showPane(pane);
+  part("name").oninput = () => setVisible({ "name-in-use": false, resume: false });
   part("questions").onsubmit = (event) => event.preventDefault();
-  part("entry").onsubmit = async (event) => {
+  part("entry").onsubmit = (event) => {
     event.preventDefault();
-    if ((await enter(part("name").value)) && progress.done) notify("resumed");
+    enter("start", part("name").value);
   };
   document.addEventListener("keydown", onKey);
 }
 
 async function start() {
-  form = await server.ask({ action: "form" });
+  form = await ask({ action: "form" });
   if (!form?.phrases) return setTimeout(start, 2000);
+  showPhrases();
+  if (form.error) return setVisible({ "bad-link": true });
   build();
   listen();
-  const name = stored("sessionStorage");
-  if (!name || !(await enter(name))) show(null);
+  if (form.linked_name) return send({ action: "next" });
+  // A reload resumes, unless another person has signed in on this tab.
+  const name = stored("sessionStorage", NAME_KEY);
+  const resumes = name && (!SIGNED_IN || name === SIGNED_IN);
+  if (!resumes || !(await enter("next", name))) show(null);
 }
 
 start();

@@ -6,32 +6,47 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from ...scoring.core.errors import InputError
+from ...scoring.core.errors import InputError, option_text
 from ...server import import_gradio, serve
 from ..study import Item, Study
 from ..wording import wording
 from .assignments import LONGEST_NAME, Assignments
+from .links import PROLIFIC, LinkError, linked_rater, read_links
 
 Message = dict[str, Any]
 
 
-def serve_study(path: Path, *, host: str, port: int | None, password: str | None) -> None:
-    assignments = Assignments(path)
+def serve_study(
+    path: Path, *, host: str, port: int | None, password: str | None, completion: str | None = None
+) -> None:
+    """Serve the study at `path` until Ctrl-C. `completion` is a code or an address for those who finish.
+
+    Example: `serve_study(Path("study.sqlite"), host="127.0.0.1", port=7860, password=None)`
+    """
+    backend = Backend(path, completion)
+    links = read_links(path)
+    if any(link.name == PROLIFIC for link in links) and not (completion or "").strip():
+        raise InputError(
+            "Raters from Prolific need a completion code to be paid. Give the code or its address with "
+            f"{option_text('completion')}.",
+            option="completion",
+        )
     gradio = import_gradio("Serving a study")
-    phrases = wording(assignments.study)
+    phrases = wording(backend.assignments.study)
     with gradio.Blocks(title=phrases["title"], fill_width=True) as page:
         # The script fills the markup through textContent, so that no text is ever read as HTML or a template.
         gradio.HTML(
             html_template=_asset("page.html"),
             js_on_load=_asset("page.js"),
             apply_default_css=False,
-            server_functions=[_answerer(assignments)],
+            server_functions=[_server_function(backend)],
         )
     serve(
         page,
         host=host,
         port=port,
         password=password,
+        checks_visitors=bool(links),
         auth_message=phrases["login"],
         css=_asset("page.css"),
         blocked_paths=[str(path.resolve())],
@@ -39,44 +54,81 @@ def serve_study(path: Path, *, host: str, port: int | None, password: str | None
     )
 
 
-def _asset(name: str) -> str:
-    return (files(__package__) / name).read_text(encoding="utf-8")
+class Backend:
+    """Replies to the requests of page.js."""
 
+    def __init__(self, path: Path, completion: str | None = None) -> None:
+        self._path, self._completion = path, completion
+        self.assignments = Assignments(path)
 
-def _answerer(assignments: Assignments) -> Callable[[Message], Message]:
-    def ask(request: Any) -> Message:
+    def reply(self, request: object) -> Message:
+        """An "error" is the name of the phrase that the page shows."""
+        study = self.assignments.study
         try:
-            return _reply(assignments, request)
+            if not isinstance(request, dict) or not isinstance(query := request.get("query", {}), dict):
+                raise _unknown_request()
+            # Links are read each time, so that those made while the server runs count at once.
+            links = read_links(self._path)
+            return self._act(request | {"name": linked_rater(links, query)} if links else request)
         except (InputError, OSError) as error:
             print(f"warning: a rater's request failed: {error}", file=sys.stderr)
+            if isinstance(error, LinkError):
+                return {"error": "bad_link"} | _phrases(study)
             return {"error": "failed" if isinstance(error, OSError) else "refused"}
+
+    def _act(self, request: Message) -> Message:
+        assignments = self.assignments
+        match request:
+            case {"action": "form"}:
+                return _form(assignments.study) | {"linked_name": request.get("name")}
+            case {"action": "start", "name": str(name)}:
+                return {"error": "name_in_use"} if assignments.has_started(name) else self._progress(name)
+            case {"action": "next", "name": str(name)}:
+                return self._progress(name)
+            case {"action": "leave", "name": str(name)}:
+                assignments.leave(name)
+                return {}
+            case {"action": "last", "name": str(name)}:
+                last = assignments.last_answer(name)
+                return self._progress(name) | ({"item": _blind(last[0]), "choices": last[1]} if last else {})
+            case {
+                "action": "answer" | "correct" as action,
+                "name": str(name),
+                "code": str(code),
+                "choices": dict(choices),
+            }:
+                outcome = assignments.answer(name, code, choices, correcting=action == "correct")
+                return self._progress(name) | {"outcome": outcome}
+        raise _unknown_request()
+
+    def _progress(self, name: str) -> Message:
+        progress = self.assignments.next_item(name)
+        has_finished = progress.item is None and progress.done > 0
+        return progress._asdict() | {
+            "item": progress.item and _blind(progress.item),
+            "completion": self._completion if has_finished else None,
+        }
+
+
+def _server_function(backend: Backend) -> Callable[[object], Message]:
+    """Gradio sets attributes on it, which a method does not allow."""
+
+    def ask(request: object) -> Message:
+        return backend.reply(request)
 
     return ask
 
 
-def _reply(assignments: Assignments, request: object) -> Message:
-    match request:
-        case {"action": "form"}:
-            return _form(assignments.study)
-        case {"action": "next", "name": str(name)}:
-            return _progress(assignments, name)
-        case {"action": "leave", "name": str(name)}:
-            assignments.leave(name)
-            return {}
-        case {"action": "last", "name": str(name)}:
-            last = assignments.last_answer(name)
-            return _progress(assignments, name) | (
-                {"item": _blind(last[0]), "choices": last[1]} if last else {}
-            )
-        case {
-            "action": "answer" | "correct" as action,
-            "name": str(name),
-            "code": str(code),
-            "choices": dict(choices),
-        }:
-            outcome = assignments.answer(name, code, choices, correcting=action == "correct")
-            return _progress(assignments, name) | {"outcome": outcome}
-    raise InputError("The page sent something that this server does not know.")
+def _asset(name: str) -> str:
+    return (files(__package__) / name).read_text(encoding="utf-8")
+
+
+def _unknown_request() -> InputError:
+    return InputError("The page sent something that this server does not know.")
+
+
+def _phrases(study: Study) -> Message:
+    return {"language": study.rules.language, "phrases": wording(study)}
 
 
 def _form(study: Study) -> Message:
@@ -91,19 +143,12 @@ def _form(study: Study) -> Message:
         }
         for aspect in study.aspects
     ]
-    return {
-        "language": study.rules.language,
+    return _phrases(study) | {
         "instructions": study.rules.instructions,
-        "phrases": wording(study),
         "aspects": aspects,
         "letters": study.letters,
         "longest_name": LONGEST_NAME,
     }
-
-
-def _progress(assignments: Assignments, name: str) -> Message:
-    progress = assignments.next_item(name)
-    return progress._asdict() | {"item": progress.item and _blind(progress.item)}
 
 
 def _blind(item: Item) -> Message:

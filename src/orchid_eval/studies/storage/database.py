@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ...scoring.core.errors import InputError
-from .schema import APPLICATION_ID, SCHEMA_VERSION
+from .schema import APPLICATION_ID, NEWEST_VERSION
 
 BUSY_SECONDS = 30
 _SYSTEM_FAULTS = ("BUSY", "CANTOPEN", "FULL", "IOERR", "LOCKED", "NOMEM", "PERM", "READONLY")
@@ -54,8 +54,8 @@ def damaged(path: Path, symptom: str) -> InputError:
 def _check_version(path: Path, version: int | None) -> None:
     if version is None or version < 1:
         raise InputError(f"{path} is not a study file. `orchid-eval human plan` writes one.")
-    if version > SCHEMA_VERSION:
+    if version > NEWEST_VERSION:
         raise InputError(
-            f"{path} has schema version {version}, and this orchid-eval reads up to {SCHEMA_VERSION}. "
+            f"{path} has schema version {version}, and this orchid-eval reads up to {NEWEST_VERSION}. "
             "Upgrade orchid-eval to open it. The file was not changed."
         )

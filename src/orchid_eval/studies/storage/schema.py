@@ -1,11 +1,11 @@
 """The layout of a study file. Every version that was ever written must stay readable."""
 
 APPLICATION_ID = int.from_bytes(b"OrEv")
-SCHEMA_VERSION = 1
+NEWEST_VERSION = 2
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {SCHEMA_VERSION};
+PRAGMA user_version = 1;
 
 CREATE TABLE study (
     kind TEXT NOT NULL CHECK (kind IN ('bws', 'likert')),
@@ -74,3 +74,11 @@ CREATE TABLE answers (
     PRIMARY KEY (assignment, aspect)
 );
 """
+
+# A study moves to version 2 when it gets its first link. Releases that know no links then refuse it,
+# where they would have served it to anyone.
+LINKS_VERSION = 2
+ADD_LINKS = (
+    "CREATE TABLE links (name TEXT NOT NULL UNIQUE, key TEXT NOT NULL UNIQUE)",
+    f"PRAGMA user_version = {LINKS_VERSION}",
+)

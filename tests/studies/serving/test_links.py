@@ -1,0 +1,90 @@
+"""Personal links, Prolific's link, and who is given the completion code."""
+
+import csv
+import io
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from orchid_eval.studies.serving.page import Backend
+from support.studies import plan, query, read_answers
+
+
+@pytest.fixture
+def study(cli, tmp_path):
+    """Two items, each for two raters."""
+    flags = ["--kind", "likert", "--aspect", "style", "--raters", 2, "--instructions", "Story notes"]
+    return plan(cli, tmp_path, *flags, documents=1, systems=2)
+
+
+def queries(cli, study, *words):
+    """The query of each link that the command prints, by rater."""
+    rows = csv.DictReader(io.StringIO(cli("human", "links", study, *words, "--format", "csv").stdout))
+    return {row["rater"]: dict(parse_qsl(urlsplit(row["link"]).query)) for row in rows}
+
+
+def work(backend, link):
+    """Every reply, from the first item to the end."""
+    replies = [backend.reply({"action": "next", "query": link})]
+    while item := replies[-1]["item"]:
+        answer = {"action": "answer", "code": item["code"], "choices": {"rating_style": "4"}}
+        replies.append(backend.reply(answer | {"query": link, "name": "another"}))
+    return replies
+
+
+def test_a_link_never_changes_and_differs_in_an_identical_study(cli, study, tmp_path):
+    twin = tmp_path / "twin.sqlite"
+    twin.write_bytes(study.read_bytes())
+    first, later = queries(cli, study, "Marie"), queries(cli, study, "李", "MARIE", "--prolific")
+    assert list(later) == ["Marie", "李", "(Prolific)"] and later["Marie"] == first["Marie"]
+    assert queries(cli, study) == later
+    assert len({link["key"] for link in [*later.values(), *queries(cli, twin, "Marie").values()]}) == 4
+
+
+def test_without_a_valid_link_no_request_gets_a_text_or_stores_anything(cli, study):
+    backend = Backend(study, "C0DE")
+    links = queries(cli, study, "Marie", "--prolific")
+    prolific = links["(Prolific)"]
+    wrong = [{}, {"key": ""}, {"key": links["Marie"]["key"][:-1]}, {"key": "é"}, {"PROLIFIC_PID": "5f3a"}]
+    wrong += [prolific, *(prolific | {"PROLIFIC_PID": one} for one in ("{{%PROLIFIC_PID%}}", "marie", ""))]
+    for link in wrong:
+        for action in ("form", "start", "next", "last", "leave"):
+            reply = backend.reply({"action": action, "name": "Marie", "query": link})
+            assert reply["error"] == "bad_link" and set(reply) == {"error", "language", "phrases"}
+    assert query(study, "SELECT * FROM raters") == []
+
+
+def test_the_link_names_the_rater_and_the_code_goes_only_to_one_who_finished(cli, study):
+    links = queries(cli, study, "Marie", "--prolific")
+    backend = Backend(study, "C0DE")
+    for link in (
+        links["Marie"] | {"PROLIFIC_PID": "ignored"},
+        links["(Prolific)"] | {"PROLIFIC_PID": "5f3a"},
+    ):
+        assert "C0DE" not in str(backend.reply({"action": "form", "query": link}))
+        assert [reply["completion"] for reply in work(backend, link)] == [None, None, "C0DE"]
+    (latecomer,) = work(backend, links["(Prolific)"] | {"PROLIFIC_PID": "77b2"})
+    assert latecomer["completion"] is None
+    assert set(read_answers(study).columns["raters"]) == {"Marie", "5f3a"}
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["Marie", " marie"], "Two raters are named 'marie'"),
+        (["Marie", " "], "1 to 80 characters"),
+        (["Marie", "--url", "example.org"], "--url is the page's address"),
+        ([], "no links yet"),
+    ],
+)
+def test_a_refused_invitation_leaves_the_study_as_it_was(cli, study, words, message):
+    before = study.read_bytes()
+    outcome = cli("human", "links", study, *words)
+    assert outcome.status == 2 and message in outcome.stderr
+    assert study.read_bytes() == before
+
+
+def test_prolific_is_not_served_without_a_completion_code(cli, study):
+    cli("human", "links", study, "--prolific")
+    outcome = cli("human", "serve", study)
+    assert outcome.status == 2 and "--completion" in outcome.stderr
