@@ -59,11 +59,22 @@ _IDIOMS = ("万一", "萬一", "千万", "千萬", "万万", "萬萬")
 
 def has_unsupported_number(summary: str, source: str, language: str) -> bool:
     """Whether the summary states a number or a date that the source has in no form."""
-    mentions = _chinese if language == "zh" else _french
-    stated = {value for value, is_sure in mentions(fold(summary)) if is_sure}
-    if stated:
-        stated.difference_update(value for value, _ in mentions(fold(source)))
-    return bool(stated)
+    stated = stated_numbers(summary, language)
+    return bool(stated and stated - known_numbers(source, language))
+
+
+def stated_numbers(text: str, language: str) -> set[Hashable]:
+    """The numbers and dates that the text surely states."""
+    return {value for value, is_sure in _mentions(text, language) if is_sure}
+
+
+def known_numbers(text: str, language: str) -> set[Hashable]:
+    """Those, and the ones that it may state."""
+    return {value for value, _ in _mentions(text, language)}
+
+
+def _mentions(text: str, language: str) -> Iterator[_Mention]:
+    return (_chinese if language == "zh" else _french)(fold(text))
 
 
 def _french(text: str) -> Iterator[_Mention]:
