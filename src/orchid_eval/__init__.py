@@ -16,6 +16,7 @@ if _TYPE_CHECKING:
     from .hub.registration import register
     from .integrations.trainer.compute_metrics import compute_metrics
     from .reports.comparison.compare import compare
+    from .runs.run import run
     from .scoring.registry import score
     from .tasks.propagation import rouge_gap, side_inputs
     from .tasks.score import score_task
@@ -31,6 +32,7 @@ __all__ = [
     "load_dataset",
     "register",
     "rouge_gap",
+    "run",
     "score",
     "score_task",
     "side_inputs",
@@ -45,6 +47,7 @@ _HOMES = {
     "load_dataset": "corpora.loading",
     "register": "hub.registration",
     "rouge_gap": "tasks.propagation",
+    "run": "runs.run",
     "score": "scoring.registry",
     "score_task": "tasks.score",
     "side_inputs": "tasks.propagation",

@@ -19,6 +19,7 @@ from .flags.wording import as_flag
 # Only the chosen one is imported, so `--help` stays instant.
 COMMANDS = {
     "demo": "score a small built-in sample with each metric",
+    "run": "ask a model for a task's answers, and score them",
     "score": "score one or more systems and compare them",
     "data": "list, download, describe and export the datasets",
     "baseline": "write a baseline's predictions for a task",

@@ -1,0 +1,64 @@
+"""The flags that choose a model and how it answers, for every command that asks one."""
+
+import argparse
+from typing import Any
+
+from ...models.endpoint import KEY_VARIABLE
+from ...models.model import ModelOptions
+from ...models.opening import MODEL_OPTIONS
+from ...scoring.core.errors import InputError, shown
+from ..score.metrics import add_option
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("model")
+    group.add_argument(
+        "--model",
+        required=True,
+        help="its name at --endpoint; without one, a Hub name or a folder to run here",
+    )
+    group.add_argument(
+        "--endpoint", metavar="URL", help=f"an OpenAI-compatible server; a key is read from {KEY_VARIABLE}"
+    )
+    group.add_argument("--name", help="what results call the model (default: --model)")
+    group.add_argument(
+        "--max-tokens",
+        type=int,
+        metavar="N",
+        help="of an answer (default: a quarter of a known window, up to 4096; else the server's)",
+    )
+    group.add_argument(
+        "-g",
+        "--generation",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="passed to the server or to generate(), as temperature=0.7; may be repeated (default: greedy)",
+    )
+    group.add_argument(
+        "--context-tokens",
+        type=int,
+        metavar="N",
+        help="the window, for prompt and answer together (default: a local model's own)",
+    )
+    group.add_argument(
+        "--context-tokenizer", metavar="NAME", help="counts a server's tokens (default: one a character)"
+    )
+    group.add_argument(
+        "--concurrency", type=int, metavar="N", help="requests at once, or a local batch's size (default: 8)"
+    )
+    group.add_argument("--retries", type=int, metavar="N", help=f"default: {ModelOptions.retries}")
+    group.add_argument("--timeout", type=float, metavar="SECONDS", help=f"default: {ModelOptions.timeout}")
+    group.add_argument("--device", help="of a local model (default: a GPU if there is one)")
+
+
+def model_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The fields of ModelOptions that the flags give."""
+    generation: dict[str, Any] = {}
+    for word in arguments.generation:
+        key, equals, _ = word.partition("=")
+        if not (key.strip().isidentifier() and equals):
+            raise InputError(f"-g {shown(word)} is not of the form KEY=VALUE, as in -g temperature=0.7.")
+        add_option(word, generation, {})
+    given = {name: value for name in MODEL_OPTIONS if (value := getattr(arguments, name)) is not None}
+    return given | {"generation": generation}

@@ -1,0 +1,99 @@
+"""`orchid-eval run`: ask a model for a task's answers, and score them."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from ..models.model import ModelOptions
+from ..models.opening import open_model
+from ..runs.evaluation import Evaluation, Scoring
+from ..runs.folder import FILES, REPORT
+from ..runs.method import STANCE_SOURCES, Method
+from ..runs.preview import Preview
+from ..runs.strategies import STRATEGIES
+from ..scoring.core.errors import InputError
+from .flags.model import add_model_arguments, model_keywords
+from .flags.task import add_task_arguments, print_notes, task_keywords
+from .score.metrics import add_metric_arguments, comparison_from, metrics_from
+from .score.outputs import add_output_arguments, check_outputs, write_outputs
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s --task NAME --model MODEL [--endpoint URL] --output DIR [options]"
+    parser.add_argument(
+        "--output", required=True, metavar="DIR", help="the run's folder; the same command resumes in it"
+    )
+    parser.add_argument(
+        "--dry-run", action="store_true", help="show the first prompt and the number of calls; ask nothing"
+    )
+    add_task_arguments(parser, required=True)
+    add_model_arguments(parser)
+    group = parser.add_argument_group("prompts")
+    group.add_argument("--prompt", metavar="FILE", help="a template that holds {text}, instead of ours")
+    group.add_argument(
+        "--shots",
+        type=int,
+        default=0,
+        metavar="N",
+        help="solved examples of the train split, drawn by --seed",
+    )
+    group.add_argument(
+        "--strategy",
+        choices=STRATEGIES,
+        default="whole",
+        help="for a text that does not fit the window (default: whole, which makes that an error)",
+    )
+    group.add_argument(
+        "--stances",
+        default="none",
+        metavar=f"{{{','.join(STANCE_SOURCES)},DIR}}",
+        help="orchid-summary-stance shows all turns (the default), or the side's: by gold stances, by the "
+        "model's, or by those of a run of orchid-stance",
+    )
+    add_metric_arguments(parser)
+    add_output_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    options = ModelOptions(**model_keywords(arguments))
+    own, shared = metrics_from(arguments)
+    scoring = Scoring(task=arguments.task, metrics=own, options=shared, **task_keywords(arguments))
+    method = Method(
+        prompt=arguments.prompt,
+        shots=arguments.shots,
+        seed=shared.get("seed", 0),
+        strategy=arguments.strategy,
+        stances=arguments.stances,
+    )
+    evaluation = Evaluation(scoring, method, arguments.output)
+    folder = evaluation.folder.path
+    own_files = {(folder / name).resolve() for name in FILES if name != REPORT}
+    for path in filter(None, (arguments.report, arguments.per_example)):
+        if Path(path).resolve() in own_files:
+            raise InputError(f"{path} is one of the run's own files. Choose another name.")
+    inputs = [arguments.prompt, arguments.split_file]
+    check_outputs(arguments, inputs, systems=1)
+    print_notes(evaluation.task.notes)
+    with open_model(arguments.model, options) as model:
+        if arguments.dry_run:
+            print(_preview_text(evaluation.preview(model), arguments.json))
+            return
+        try:
+            comparison = evaluation.finish(
+                model, lambda note: print_notes([note]), **comparison_from(arguments)
+            )
+        except KeyboardInterrupt:
+            print_notes([f"The answers so far are in {folder}. Run the same command to go on."])
+            raise
+    print(f"Wrote {folder / REPORT}", file=sys.stderr)
+    write_outputs(arguments, comparison, inputs)
+
+
+def _preview_text(preview: Preview, as_json: bool) -> str:
+    if as_json:
+        return json.dumps(preview._asdict(), ensure_ascii=False, indent=2)
+    messages = [f"[{message['role']}]\n{message['content']}" for message in preview.first_prompt]
+    calls = f"Calls: {'about ' * preview.is_estimate}{preview.calls - preview.logged:,}"
+    logged = f", beside {preview.logged:,} answered in the log" if preview.logged else ""
+    return "\n\n".join([*messages, f"{calls}{logged}."])
