@@ -13,6 +13,8 @@ _NUMBER = re.compile(r"[+-]?(?:[0-9]++[.,]?[0-9]*+|[.,][0-9]+)(?:e[+-]?[0-9]+)?"
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 # Apostrophes count too, so that guarding a text which already has one can be undone.
 _FORMULA_START = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
+_WHOLE_NUMBER = re.compile(r"^(-?[0-9]+)[.,]0{1,2}$")
+_NOT_AVAILABLE = {"na", "n/a", "#n/a", "nan", "null", "-", "—"}
 
 
 def name_key(name: object) -> str:
@@ -50,6 +52,20 @@ def cell_text(value: object) -> str:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
+
+
+def tidied(text: str) -> str:
+    """pandas writes 1 as 1.0 in a column with a blank."""
+    return _WHOLE_NUMBER.sub(r"\1", unicodedata.normalize("NFC", text.strip()))
+
+
+def spelling_key(text: str) -> str:
+    """One key for a name as people retype it: in another case or width, or with a final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", tidied(text)).casefold().split()).rstrip(".。")
+
+
+def is_unanswered(text: str) -> bool:
+    return is_blank(text) or text.casefold() in _NOT_AVAILABLE
 
 
 def parse_number(value: object, place: str = "") -> float | None:

@@ -1,14 +1,18 @@
 """Phrases that the readers' messages share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from ..scoring.core.errors import option_text
+from ..scoring.core.errors import option_text, shown
 
 
 def listed(items: Sequence[object], most: int = 20) -> str:
     """Such as "3, 8, 9 and 12 more"."""
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(str, items[:most])) + rest
+
+
+def quoted(names: Iterable[str]) -> str:
+    return listed([shown(name, 30) for name in names], 40)
 
 
 def numbered(unit: str, numbers: Sequence[int]) -> str:

@@ -5,8 +5,8 @@ from itertools import chain
 
 import numpy as np
 
+from ...files.cells import spelling_key
 from ...files.judgments.scores import AutomaticScores
-from ...files.judgments.sheet import spelling_key
 from ...files.messages import counted, listed
 from ...scoring.bws.judgments import Design, read_judgments
 from ...scoring.bws.metric import BestWorst

@@ -7,11 +7,11 @@ from string import ascii_lowercase
 from typing import Any
 
 from ...scoring.core.errors import InputError, option_text, shown, warn
-from ..cells import cell_text, name_key
+from ..cells import cell_text, is_unanswered, name_key, spelling_key
 from ..formats.json_values import parse_json
-from ..messages import counted, settle
-from .headers import BEST, ITEM_STEMS, WORST
-from .sheet import Extract, JudgmentFile, bare, is_unanswered, quoted, spelling_key
+from ..messages import counted, quoted, settle
+from .headers import BEST, ITEM_STEMS, WORST, bare
+from .judgment_file import Extract, Fits, JudgmentFile
 
 _TIES = {"tie", "tied", "draw", "equal", "same", "none", "neither", "both", "=", "égalité", "平局", "持平"}
 _WORDS = (("left", "first", "gauche", "左"), ("right", "second", "droite", "右"))
@@ -28,11 +28,20 @@ def extract_choices(file: JudgmentFile) -> Extract:
         # It numbers the rows, and would hide which of them show the same items.
         del labels["documents"], file.roles["documents"]
     positions = _positions(file.roles["items"], max(map(len, shown_items)))
-    questions = _questions(file, shown_items, positions, "aspects" in labels)
+
+    def is_choice(row: int, text: str) -> bool:
+        readings = (_by_position(text, shown_items[row], style) for style in positions)
+        return text.casefold() in _TIES or bool(_by_name(text, shown_items[row]) or any(readings))
+
+    questions = _questions(file, is_choice, "aspects" in labels)
     for role, headers in zip(("best", "worst"), zip(*questions.values(), strict=True), strict=True):
         file.roles[role] = list(filter(None, headers))
     cells = {header: file.texts(header) for header in file.roles["best"] + file.roles["worst"]}
-    choices = _choices(file, cells, shown_items, positions)
+    if not file.layout.best:
+        file.review_unused(is_choice, "best_columns")
+    choices: dict[str, list[str | None]] = {}
+    for headers in questions.values():
+        choices |= _choices(file, {h: cells[h] for h in headers if h}, shown_items, positions)
     origins = [(row, aspect) for row in range(len(file.table)) for aspect in questions]
     unanswered = {
         (row, aspect)
@@ -103,7 +112,7 @@ def item_columns(file: JudgmentFile) -> list[str]:
 
 
 def _positions(headers: Sequence[str], size: int) -> list[dict[str, int]]:
-    """The ways to write a position. A file keeps to one, so a stray 1 among letters is invalid."""
+    """The ways to write a position. A question keeps to one, so a stray 1 among letters is invalid."""
     words = {word: place for place, side in enumerate(_WORDS) for word in side if size == 2}
     if len(headers) > 1:
         words |= {name_key(bare(header)): place for place, header in enumerate(headers)}
@@ -125,9 +134,7 @@ def _by_name(text: str, items: Sequence[str]) -> str | None:
     return matches.pop() or None if len(matches) == 1 else None
 
 
-def _questions(
-    file: JudgmentFile, items: list[list[str]], positions: list[dict[str, int]], has_aspects: bool
-) -> Questions:
+def _questions(file: JudgmentFile, is_choice: Fits, has_aspects: bool) -> Questions:
     best = file.named(file.layout.best, "best_columns")
     worst = file.named(file.layout.worst, "worst_columns")
     if len(best) < 2 and len(worst) < 2:
@@ -144,10 +151,6 @@ def _questions(
             "in the same order.",
             option="worst_columns",
         )
-
-    def is_choice(row: int, text: str) -> bool:
-        readings = (_by_position(text, items[row], style) for style in positions)
-        return text.casefold() in _TIES or bool(_by_name(text, items[row]) or any(readings))
 
     if not best and not (best := file.candidates(is_choice)):
         raise file.cannot_tell("which columns hold the choices", "best_columns")
@@ -222,7 +225,9 @@ def _are_positions(file: JudgmentFile, named: Sequence[str | None], placed: Sequ
         warn(f"{doubt}, and were read as names. Settle it with {either}.")
     stated = file.layout.answers
     are_positions = stated == "positions" if stated else _understood(placed) > _understood(named)
-    file.roles["choices"] = ["positions" if are_positions else "names"]
+    file.roles["choices"] = sorted(
+        {*file.roles.get("choices", ()), "positions" if are_positions else "names"}
+    )
     return are_positions
 
 

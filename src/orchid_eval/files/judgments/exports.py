@@ -1,36 +1,96 @@
-"""Turn the exports of Mechanical Turk and Label Studio into plain tables, one row an answered task."""
+"""Turn the exports of annotation and survey tools into plain tables, one row an answered task."""
 
 import re
 from dataclasses import replace
-from typing import Any
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 from ...scoring.core.errors import InputError, warn
 from ..cells import cell_text, is_blank, name_key
 from ..formats.json_values import parse_json
-from ..messages import counted
+from ..messages import counted, quoted
 from ..table import Table
+from .bookkeeping import is_bookkeeping
+from .headers import ITEM_STEMS, bare
 
 # A layout inside <crowd-form> puts all of a worker's answers in this one JSON cell.
 _PACKED_ANSWERS = "Answer.taskAnswers"
 _TURK_ANSWER = "answer."
 _CONTROL_KEYS = ("rating", "number", "selected", "choices")
 _CONTROL_CELL = re.compile(rf'\s*\[?\s*\{{\s*"(?:{"|".join(_CONTROL_KEYS)})"\s*:')
+# "Answer.fluency.4" and "fluency:::4" are the column of one radio button.
+_BUTTON = re.compile(r"(answer\..+)\.(.*)|(.+?):::(.*)", re.IGNORECASE)
+_TICKS = ("true", "false", "")
+_STEM = f"(?:{'|'.join(ITEM_STEMS)})[ _.-]*"
+# "systema0", "system_1_2" or "q3_model_b": a side, and the number of a question.
+_SIDE_OF_QUESTION = re.compile(
+    rf"{_STEM}(?:[ab][ _.-]*|[12][ _.-]+)q?[0-9]+|[a-z]*[0-9]+[ _.-]+{_STEM}[ab12]", re.IGNORECASE
+)
+_MOST_HEADER_ROWS = 2
 
 
-def plain_table(table: Table) -> tuple[Table, list[str]]:
-    """The table, and those of its columns that the tool marks as answers."""
+class Export(NamedTuple):
+    table: Table
+    # The columns that the tool marks as answers, and those that it marks as none. Others may be either.
+    answer_columns: list[str]
+    task_columns: list[str]
+
+
+def plain_table(table: Table) -> Export:
     if table.find("data") and table.find("annotations", "completions"):
         return _of_tasks(table)
     if table.find("annotation_id") and table.find("lead_time"):
         table = _without(table, list(map(is_blank, table.column("annotation_id"))), "not annotated")
+    table = _without(table, _further_headers(table), "taken for more of the header")
     table = _without(table, turk_rejections(table), "rejected")
-    columns = _with_turk_answers(table)
+    columns = _with_buttons_joined(table)
     answers = [header for header in columns if header.casefold().startswith(_TURK_ANSWER)]
+    task_columns = [header for header in columns if answers and header not in answers]
     for header, cells in columns.items():
         if _is_control(next((cell for cell in cells if not is_blank(cell)), None)):
             columns[header] = [_control_cell(cell, table, row) for row, cell in enumerate(cells)]
             answers.append(header)
-    return replace(table, columns=columns), answers
+    if answers and table.find("annotation_id") and table.find("id"):
+        # Label Studio writes a single choice as a bare text, like the task's own fields. Those never vary.
+        tasks = list(map(cell_text, table.column("id")))
+        for header, cells in columns.items():
+            if len(set(zip(tasks, map(cell_text, cells), strict=True))) > len(set(tasks)):
+                answers.append(header)
+    return Export(replace(table, columns=columns), answers, task_columns)
+
+
+def several_questions(table: Table) -> str | None:
+    """What to say of a table whose rows each hold several pairs, if this is one."""
+    sides = [header for header in table.columns if _SIDE_OF_QUESTION.fullmatch(bare(header))]
+    if len(sides) < 4:
+        return None
+    return (
+        f"{table.name} is in a wide layout, with several questions in each row ({quoted(sides[:4])}), which "
+        "is not read. Give each question a row of its own, under a header such as "
+        "rater,document,system1,system2,best, with A or B under best; pandas' wide_to_long can reshape it."
+    )
+
+
+def _further_headers(table: Table) -> list[bool]:
+    """Survey tools put the questions under the header, in rows that have no number, time or id."""
+    numbered = [
+        cells
+        for header, cells in table.columns.items()
+        if cells and is_bookkeeping(header) and _has_digit(cells[-1])
+    ]
+
+    def is_header(row: int) -> bool:
+        wordy = sum(not _has_digit(cells[row]) for cells in numbered)
+        return wordy > max(1, len(numbered) / 2) and not any(
+            cell_text(c).isdigit() for c in table.record(row).values()
+        )
+
+    count = len(list(takewhile(is_header, range(min(_MOST_HEADER_ROWS, len(table))))))
+    return [row < count for row in range(len(table))]
+
+
+def _has_digit(cell: Any) -> bool:
+    return any(map(str.isdigit, cell_text(cell)))
 
 
 def turk_rejections(table: Table) -> list[bool]:
@@ -70,8 +130,8 @@ def _without(table: Table, unwanted: list[bool], reason: str) -> Table:
     return table.take([row for row, is_unwanted in enumerate(unwanted) if not is_unwanted])
 
 
-def _with_turk_answers(table: Table) -> dict[str, list[Any]]:
-    """Crowd forms give one JSON cell for all answers, or a true/false column for each radio button."""
+def _with_buttons_joined(table: Table) -> dict[str, list[Any]]:
+    """Forms give one JSON cell for all answers, or a column for each radio button."""
     columns = dict(table.columns)
     if packed := table.find(_PACKED_ANSWERS):
         del columns[packed]
@@ -80,11 +140,10 @@ def _with_turk_answers(table: Table) -> dict[str, list[Any]]:
             columns[f"Answer.{field}"] = [_ticked(form.get(field)) for form in forms]
     groups: dict[str, dict[str, str]] = {}
     for header, cells in columns.items():
-        question, _, option = header.rpartition(".")
-        if question.casefold().startswith(_TURK_ANSWER) and (
-            option == "label" or all(cell_text(cell).casefold() in ("true", "false", "") for cell in cells)
-        ):
-            groups.setdefault(question, {})[option] = header
+        if not (found := _BUTTON.fullmatch(header)):
+            continue
+        if found[3] or found[2] == "label" or all(cell_text(cell).casefold() in _TICKS for cell in cells):
+            groups.setdefault(found[1] or found[3], {})[found[2] or found[4]] = header
     for question, headers in groups.items():
         rows = zip(*map(columns.pop, headers.values()), strict=True)
         columns[question] = [_ticked(dict(zip(headers, row, strict=True))) for row in rows]
@@ -97,7 +156,10 @@ def _ticked(answer: Any) -> Any:
         return answer
     if list(answer) == ["label"]:
         return answer["label"]
-    return "|".join(option for option, tick in answer.items() if cell_text(tick).casefold() == "true")
+    # A pressed button holds "true" or its own value.
+    ticks = {option: cell_text(tick) for option, tick in answer.items()}
+    pressed = [option if tick.casefold() == "true" else tick for option, tick in ticks.items()]
+    return "|".join(value for value in pressed if value.casefold() not in _TICKS[1:])
 
 
 def _is_control(cell: Any) -> bool:
@@ -111,17 +173,17 @@ def _control_cell(cell: Any, table: Table, row: int) -> Any:
 
 
 def _control_value(value: Any) -> Any:
-    """4 from [{"rating": 4}]. Anything that is not one value stays as it is, for the error to show."""
+    """4 from [{"rating": 4}]. Several values are joined, as several ticks are."""
     while True:
         if isinstance(value, list) and len(value) < 2:
             value = value[0] if value else None
         elif isinstance(value, dict) and (keys := [key for key in _CONTROL_KEYS if key in value]):
             value = value[keys[0]]
         else:
-            return value
+            return "|".join(map(cell_text, value)) if isinstance(value, list) else value
 
 
-def _of_tasks(table: Table) -> tuple[Table, list[str]]:
+def _of_tasks(table: Table) -> Export:
     """Label Studio's full JSON. Its `predictions` and `drafts` are nobody's judgments, and are not read."""
     annotations = table.columns[table.find("annotations", "completions") or ""]
     ids = table.column("id") if table.find("id") else table.lines
@@ -152,7 +214,8 @@ def _of_tasks(table: Table) -> tuple[Table, list[str]]:
     columns = [(name, [_control_value(answer.get(name)) for answer in answers]) for name in controls]
     columns += [(field, [fact.get(field) for fact in facts]) for field in fields]
     flat = Table.of(table.name, columns, [table.lines[row] for row in rows], unit=table.unit)
-    return flat, list(flat.columns)[: len(controls)]
+    headers = list(flat.columns)
+    return Export(flat, headers[: len(controls)], headers[len(controls) :])
 
 
 def _answers(results: Any) -> dict[str, list[Any]]:

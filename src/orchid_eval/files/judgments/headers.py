@@ -1,5 +1,10 @@
 """The usual names of the columns in a table of judgments. Case, accents, spaces and `_` do not matter."""
 
+import re
+
+from ..cells import name_key
+from ..table import Table, no_such_column
+
 
 def _names(*lines: str) -> list[str]:
     return " ".join(lines).split()
@@ -7,7 +12,8 @@ def _names(*lines: str) -> list[str]:
 
 LABELS = {
     "systems": _names(
-        "system systems system_name system_id model model_name model_id sys method système modèle 系统 模型"
+        "system systems system_name system_id model model_name model_id sys method système modèle 系统 模型",
+        "model_type system_type model_version model_label system_label summarizer 系统名称 模型名称",
     ),
     "aspects": _names("aspect aspects criterion criteria dimension critère 维度 指标"),
     "documents": _names(
@@ -16,11 +22,11 @@ LABELS = {
     ),
     "raters": _names(
         "rater raters rater_id annotator annotator_id worker_id worker judge participant participant_id",
-        "evaluator coder évaluateur annotateur 标注者 评分者",
+        "evaluator coder prolific_pid évaluateur annotateur 标注者 评分者",
     ),
 }
 # Without a document column, these still tell which judgments belong together.
-TASKS = _names("item_id item summary_id HITId task_id id")
+TASKS = _names("item_id item summary_id HITId task_id id instance_id")
 RATING = _names("rating ratings score value grade note answer 评分 分数")
 BEST = _names(
     "best best_item best_system winner better choice chosen preferred preference selected answer",
@@ -31,14 +37,9 @@ WORST = _names("worst worst_item worst_system loser worse pire 最差")
 ITEM_STEMS = _names("system model sys method item option système modèle 系统 模型")
 ASPECTS = _names(
     "accuracy informativeness fluency conciseness faithfulness coherence consistency relevance",
-    "grammaticality repetition adequacy readability quality overall",
+    "grammaticality repetition adequacy readability factuality coverage quality overall",
     "exactitude informativité fluidité concision fidélité pertinence",
     "准确性 信息量 流畅性 简洁性 忠实度 连贯性 一致性 相关性",
-)
-# These hold numbers or letters too, and are never answers.
-BOOKKEEPING = _names(
-    "round batch position order index line row no n trial session time seconds duration lead_time",
-    "agreement annotation_id code age source task",
 )
 # The column by which a blind sheet of `orchid-eval human plan` refers to its study.
 CODE_COLUMN = "orchid_item"
@@ -52,3 +53,25 @@ EXPECTED = [
     for name in names
     for prefix in TURK_PREFIXES
 ]
+_TURK_PREFIX = re.compile(r"^(?:input|answer)\.", re.IGNORECASE)
+_RATING_AFFIX = re.compile(r"^(?:rating|score)|(?:rating|score)$")
+
+
+def bare(header: str) -> str:
+    """The header without Mechanical Turk's prefix."""
+    return _TURK_PREFIX.sub("", header)
+
+
+def is_aspect(header: str) -> bool:
+    return _RATING_AFFIX.sub("", name_key(bare(header))) in map(name_key, ASPECTS)
+
+
+def find(table: Table, *names: str) -> str | None:
+    return table.find(*(prefix + name for name in names for prefix in TURK_PREFIXES))
+
+
+def required(table: Table, name: str, option: str) -> str:
+    header = find(table, name)
+    if header is None:
+        raise no_such_column(table.name, name, table.columns, option)
+    return header

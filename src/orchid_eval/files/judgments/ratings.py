@@ -1,14 +1,16 @@
 """Ratings from a long table (one a row) or a wide one (a column for each aspect, system or rater)."""
 
 import re
+from itertools import product
 from typing import Any
 
 from ...scoring.core.errors import InputError, option_text, shown, warn
-from ..cells import name_key, parse_number
-from ..messages import settle
+from ..cells import is_unanswered, name_key, parse_number
+from ..messages import counted, quoted, settle
+from .bookkeeping import is_bookkeeping
 from .choices import item_columns
-from .headers import LABELS, RATING
-from .sheet import Extract, JudgmentFile, bare, is_unanswered, quoted
+from .headers import LABELS, RATING, bare
+from .judgment_file import LONGEST_NAME, Extract, JudgmentFile
 
 # A choice such as "4 - good".
 _WORDED = re.compile(r"([+-]?[0-9]+)\s*[-–—:=(：（]\s*[^\W\d_].*")
@@ -16,6 +18,10 @@ _WORDED = re.compile(r"([+-]?[0-9]+)\s*[-–—:=(：（]\s*[^\W\d_].*")
 _SIDED = re.compile(r"(.+?)[ _.-]*([0-9]+|(?<=[ _.-])[a-zA-Z]|(?<=[a-z])[A-Z])")
 _RATER_STEMS = "|".join(map(name_key, [*LABELS["raters"], "r", "ann"]))
 _NUMBERED_RATER = re.compile(rf"(?:{_RATER_STEMS})(?:[0-9]+|[a-z])|(?:rating|score)[0-9]+")
+_SYSTEM_WORD = re.compile("syst[eè]m|mod[eè]l|method|condition|variant|^source$|系统|模型", re.IGNORECASE)
+_TEXT_WORD = re.compile("text|summary|comment|remark|note|reason|résumé|摘要|备注", re.IGNORECASE)
+# The ratings in each cell, by its row and header.
+_Cells = dict[tuple[int, str], list[float | None]]
 
 
 def extract_ratings(file: JudgmentFile) -> Extract:
@@ -24,23 +30,21 @@ def extract_ratings(file: JudgmentFile) -> Extract:
     headers = file.roles["ratings"] = file.roles["ratings"] or _rating_columns(file, "aspects" in labels)
     sides = {} if "systems" in labels or file.layout.columns_are else _sides(file, headers)
     across = None if sides else _meaning(file, headers, set(labels))
-    if across == "raters" and "documents" not in labels:
+    if not file.layout.ratings:
+        file.review_unused(_are_ratings, "rating_columns")
+    if not (sides or across == "systems" or "systems" in labels):
+        _review_pooling(file)
+    ratings = _ratings(file, headers)
+    origins = [(row, header) for (row, header), cell in ratings.items() for _ in cell]
+    if (across == "raters" or len(origins) > len(ratings)) and "documents" not in labels:
         # The ratings of one row are of one summary.
         labels["documents"] = list(map(file.table.place, range(len(file.table))))
-    cells = {header: file.texts(header) for header in headers}
-    origins = [(row, header) for row in range(len(file.table)) for header in headers]
     columns: dict[str, list[Any]] = {
         name: [texts[row] for row, _ in origins] for name, texts in labels.items()
     }
-    # A file has few distinct ratings.
-    numbers: dict[str, float | None] = {}
-    for row, header in origins:
-        if (text := cells[header][row]) not in numbers:
-            try:
-                numbers[text] = _rating(text)
-            except InputError as error:
-                raise file.table.cell_error(row, header, str(error)) from None
-    columns["ratings"] = [numbers[cells[header][row]] for row, header in origins]
+    columns["ratings"] = [rating for cell in ratings.values() for rating in cell]
+    if "raters" in labels and any(name.startswith("[") for name in labels["raters"]):
+        columns["raters"] = _listed_raters(file, labels["raters"], ratings)
     if across:
         columns[across] = [bare(header) for _, header in origins]
         file.roles[across] = ["those columns' names"]
@@ -49,6 +53,67 @@ def extract_ratings(file: JudgmentFile) -> Extract:
         if "aspects" not in labels and any(aspect for aspect, _ in sides.values()):
             columns["aspects"] = [sides[header][0] for _, header in origins]
     return Extract(columns, [row for row, _ in origins], [header for _, header in origins])
+
+
+def _ratings(file: JudgmentFile, headers: list[str]) -> _Cells:
+    texts = {header: file.texts(header) for header in headers}
+    cells: _Cells = {}
+    # A file has few distinct ratings.
+    numbers: dict[str, list[float | None]] = {}
+    for row, header in product(range(len(file.table)), headers):
+        if (text := texts[header][row]) not in numbers:
+            try:
+                numbers[text] = list(map(_rating, _entries(text)))
+            except InputError as error:
+                raise file.table.cell_error(row, header, str(error)) from None
+        cells[row, header] = numbers[text]
+    return cells
+
+
+def _entries(text: str) -> list[str]:
+    """The values in a list such as [4, 5] or ['4', '5']; any other cell is one value."""
+    if not (text.startswith("[") and text.endswith("]")):
+        return [text]
+    entries = [entry.strip(" '\"") for entry in text[1:-1].split(",")]
+    return ["" if entry == "None" else entry for entry in entries]
+
+
+def _listed_raters(file: JudgmentFile, names: list[str], cells: _Cells) -> list[str]:
+    """Beside a list of ratings stands a list of their raters."""
+    raters = []
+    for (row, header), ratings in cells.items():
+        own = _entries(names[row])
+        if len(own) != len(ratings):
+            problem = f"there are {counted(len(ratings), 'rating')} for {counted(len(own), 'rater')}"
+            raise file.table.cell_error(row, header, f"{problem}. Give each rating its rater.")
+        raters += own
+    return raters
+
+
+def _review_pooling(file: JudgmentFile) -> None:
+    """All ratings count for one system. That is likely a mistake if a column could name several."""
+
+    def could_name_systems(header: str) -> bool:
+        names = set(file.texts(header)) - {""}
+        if len(names) < 2 or max(map(len, names)) > LONGEST_NAME:
+            return False
+        is_other = (
+            is_bookkeeping(header) or _TEXT_WORD.search(header) or any(_are_ratings(0, n) for n in names)
+        )
+        return bool(_SYSTEM_WORD.search(header)) or not is_other
+
+    blank = [header for header in map(file.find, LABELS["systems"]) if header and not any(file.texts(header))]
+    others = list(filter(could_name_systems, file.unused()))
+    if blank or others:
+        hint = f"{quoted(blank)} is blank" if blank else f"{quoted(others)} could name several"
+        warn(
+            f"{file.table.name}: all ratings are pooled as one system, though {hint}. To score them apart, "
+            f"name a filled column of systems with {option_text('system_column')}."
+        )
+
+
+def _are_ratings(_row: int, text: str) -> bool:
+    return any(map(is_number, _entries(text)))
 
 
 def _rating(text: str) -> float | None:
@@ -68,7 +133,7 @@ def is_number(text: str) -> bool:
 def _rating_columns(file: JudgmentFile, has_aspects: bool) -> list[str]:
     # Systems may be known by their numbers.
     systems = [header for header in item_columns(file) if len(bare(header)) > 1]
-    found = [one for one in file.candidates(lambda _row, text: is_number(text)) if one not in systems]
+    found = [one for one in file.candidates(_are_ratings) if one not in systems]
     usual = [header for header in map(file.find, RATING) if header]
     # "note" and "answer" may as well hold remarks.
     usual = [header for header in usual if header in found] or ([] if found else usual[:1])

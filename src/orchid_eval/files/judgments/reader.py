@@ -10,12 +10,14 @@ from typing import Any, Literal
 from ...scoring.core.columns import Columns, join_batches, row_count, take_rows
 from ...scoring.core.errors import InputError, option_text, shown, warn
 from ...scoring.core.judgment_columns import RowError
+from ..cells import spelling_key
 from ..messages import listed
 from ..opening import FilePath, check_distinct
 from ..table import Table
 from .choices import extract_choices, item_columns
+from .judgment_file import JudgmentFile
 from .ratings import extract_ratings
-from .sheet import JudgmentFile, Layout, matching_rows, spelling_key
+from .sheet import Layout, matching_rows
 
 __all__ = ["Judgments", "Kind", "Layout", "read_judgments", "selected_judgments"]
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...scoring.core.errors import InputError, shown
-from ..cells import name_key, parse_number
+from ..cells import is_unanswered, name_key, parse_number, spelling_key
 from ..opening import FilePath
+from .judgment_file import JudgmentFile
 from .ratings import is_number
-from .sheet import JudgmentFile, Layout, is_unanswered, spelling_key
+from .sheet import Layout
 
 # A file of per-example scores has these too, and they may hold numbers.
 _NOT_SCORES = ("prediction", "reference")
@@ -88,12 +89,15 @@ def _open(path: FilePath, layout: Layout, names: Sequence[str]) -> JudgmentFile:
 def _score_columns(file: JudgmentFile, names: Sequence[str], judged: Sequence[str]) -> list[str]:
     if names:
         return list(dict.fromkeys(filter(None, map(file.find, names))))
-    file.answer_columns = []
+    file.answer_columns, file.task_columns = [], []
+    numeric = file.candidates(lambda _row, text: is_number(text))
     headers = [
         header
-        for header in file.candidates(lambda _row, text: is_number(text))
+        for header in numeric
         if header not in judged and name_key(header) not in _NOT_SCORES and not header.startswith(_BREAKDOWN)
     ]
+    file.roles["scores"] = numeric
+    file.review_unused(lambda _row, text: is_number(text), "score_columns")
     if not headers:
         raise file.cannot_tell("which columns hold automatic scores", "score_columns")
     # A table of results gives each score its interval and its tests.

@@ -1,0 +1,145 @@
+"""One file of judgments, and which of its columns were taken for what."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from ...scoring.core.errors import InputError, option_text, shown, warn
+from ..cells import cell_text, is_blank, is_unanswered, tidied
+from ..formats.reader import read_table
+from ..messages import listed, quoted
+from ..opening import FilePath
+from .bookkeeping import counts_rows, is_bookkeeping
+from .exports import plain_table, several_questions
+from .headers import CODE_COLUMN, EXPECTED, LABELS, TASKS, find, is_aspect, required
+from .sheet import Layout, matching_rows
+
+# Whether a cell could be an answer, given its row and its text.
+Fits = Callable[[int, str], bool]
+
+LONGEST_NAME = 60
+_SHARE_WORTH_A_WORD = 0.2
+_MOST_OPTIONS = 10
+_SAMPLE_CELLS = 1000
+
+
+class Extract(NamedTuple):
+    """A metric's inputs from one file, with the row and the answer column that each entry came from."""
+
+    columns: dict[str, list[Any]]
+    rows: list[int]
+    headers: list[str]
+
+
+class JudgmentFile:
+    def __init__(self, path: FilePath, layout: Layout) -> None:
+        named = [*layout.labels.values(), *layout.ratings, *layout.items, *layout.best, *layout.worst]
+        expected = [*EXPECTED, *named, *(name for name, _ in layout.where if "." in name)]
+        self.table = read_table(path, layout.encoding, expected=expected, sheet=layout.sheet)
+        if self.find(CODE_COLUMN):
+            raise InputError(
+                f"{self.table.name} is blind: it names no system. Give the command its study file too. For a "
+                "page, upload what `orchid-eval human export STUDY SHEET -o answers.csv` writes."
+            )
+        self.layout = layout
+        self.table, self.answer_columns, self.task_columns = plain_table(self.table)
+        if fault := several_questions(self.table):
+            if not (layout.ratings or layout.best):
+                raise InputError(fault)
+            warn(f"Only the columns that you named are scored. {fault}")
+        self.table = self.table.take(matching_rows(self.table, layout.where))
+        # The columns in use, by what they were taken for.
+        self.roles: dict[str, list[str]] = {}
+
+    def find(self, *names: str) -> str | None:
+        return find(self.table, *names)
+
+    def named(self, names: Sequence[str], option: str) -> list[str]:
+        return [required(self.table, name, option) for name in names]
+
+    def texts(self, header: str) -> list[str]:
+        cells = list(map(cell_text, self.table.columns[header]))
+        cleaned = {cell: tidied(cell) for cell in set(cells)}
+        return list(map(cleaned.__getitem__, cells))
+
+    def labels(self, *inputs: str) -> dict[str, list[str]]:
+        found = {}
+        for name in inputs:
+            if name in self.layout.labels:
+                header: str | None = required(self.table, self.layout.labels[name], f"{name[:-1]}_column")
+            else:
+                usual = [*LABELS[name], *(self._stand_ins() if name == "documents" else ())]
+                taken = [*self._used(), *filter(None, map(self.find, self.layout.labels.values()))]
+                headers = filter(None, map(self.find, usual))
+                header = next((one for one in headers if one not in taken and any(self.texts(one))), None)
+            if header:
+                self.roles[name], found[name] = [header], self.texts(header)
+        return found
+
+    def unused(self) -> list[str]:
+        """The columns that hold something, have no role, and do not select the rows."""
+        used = {*self._used(), *(self.find(name) for name, _ in self.layout.where)}
+        return [
+            h for h, cells in self.table.columns.items() if h not in used and not all(map(is_blank, cells))
+        ]
+
+    def candidates(self, fits: Fits) -> list[str]:
+        """Unused columns that seem to hold answers: most of their cells fit."""
+        return [
+            header
+            for header, share in self._shares(fits).items()
+            if (self.is_sure(header) or not self.answer_columns) and (is_aspect(header) or share >= 0.5)
+        ]
+
+    def review_unused(self, fits: Fits, option: str) -> None:
+        """Warn of each column that was not read, and may hold answers."""
+        for header, share in self._shares(fits).items():
+            answers = list(filter(None, self.texts(header)))
+            # Unlike remarks, choices repeat.
+            are_choices = self.is_sure(header) and len(set(answers)) < min(len(answers), _MOST_OPTIONS)
+            if share >= _SHARE_WORTH_A_WORD or are_choices:
+                reason = f", as only {share:.0%} of its cells can be read" if share < 0.5 else ""
+                warn(
+                    f"{self.table.name}: left out the column {shown(header)}{reason}. If it holds answers, "
+                    f"name it among the others with {option_text(option)}."
+                )
+
+    def _shares(self, fits: Fits) -> dict[str, float]:
+        """The share of cells that fit, in each unused column that could hold answers."""
+        shares = {}
+        for header in self.unused():
+            if (
+                is_bookkeeping(header)
+                or header in self.task_columns
+                or counts_rows(texts := self.texts(header))
+            ):
+                continue
+            if cells := [(row, text) for row, text in enumerate(texts) if not is_unanswered(text)]:
+                sample = cells[:: 1 + len(cells) // _SAMPLE_CELLS]
+                shares[header] = sum(fits(*cell) for cell in sample) / len(sample)
+        return shares
+
+    def is_sure(self, header: str) -> bool:
+        return header in self.answer_columns or is_aspect(header)
+
+    def cannot_tell(self, what: str, option: str, remark: str = "") -> InputError:
+        return InputError(
+            f"{self.table.name}: cannot tell {what}. Say so with {option_text(option)}{remark}. "
+            f"It has: {quoted(self.table.columns)}.",
+            option=option,
+        )
+
+    def description(self) -> str:
+        roles = "; ".join(
+            f"{role} from {', '.join(headers)}" for role, headers in self.roles.items() if headers
+        )
+        unread = [header for header in self.unused() if header not in self.task_columns]
+        return f"{self.table.name}: {roles}" + (f"; not read: {listed(unread)}" if unread else "")
+
+    def _stand_ins(self) -> list[str]:
+        """A column "source" tells documents apart if it holds their text, not the name of a corpus."""
+        source = self.find("source")
+        has_texts = source and max(map(len, self.texts(source))) > LONGEST_NAME
+        return ["source", *TASKS] if has_texts else TASKS
+
+    def _used(self) -> list[str]:
+        return [header for headers in self.roles.values() for header in headers]
