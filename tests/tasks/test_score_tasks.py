@@ -1,4 +1,5 @@
 import json
+import warnings
 
 import pytest
 
@@ -181,3 +182,31 @@ def test_python_errors_name_keywords(orchid, keywords, message, option):
     with pytest.raises(orchid_eval.InputError, match=message) as caught:
         orchid_eval.score_task("orchid-stance", {"a": ["pro"]}, data_dir=orchid, **keywords)
     assert caught.value.option == option
+
+
+def test_a_limit_takes_the_first_examples_and_is_named(cli, orchid, tmp_path):
+    task = load_task("orchid-stance", "all", orchid)
+    wrong = {"pro": "con", "con": "pro", "mixed": "pro"}
+    labels = task.references[:30] + [wrong[label] for label in task.references[30:]]
+    (tmp_path / "whole.txt").write_text("\n".join(labels), encoding="utf-8")
+    (tmp_path / "pilot.txt").write_text("\n".join(labels[:40]), encoding="utf-8")
+    rows = [{"id": id_, "prediction": label} for id_, label in zip(task.ids, labels, strict=True)]
+    (tmp_path / "reversed.json").write_text(json.dumps(rows[::-1]), encoding="utf-8")
+    words = ("score", "--task", "orchid-stance", "--split", "all", "--data-dir", orchid, "--limit", 40)
+    files = [tmp_path / name for name in ("whole.txt", "pilot.txt", "reversed.json")]
+
+    result = cli(*words, *files, "--json").json()
+    assert [system["scores"]["accuracy"] for system in result["systems"]] == [0.75] * 3
+    assert result["task"]["limit"] == 40
+    assert "|split:all|limit:40|" in result["signatures"]["orchid_stance_f1"]
+    assert "(first 40 of the all split, default recipe)" in cli(*words, files[0]).stdout
+    assert "first 39) has 39 rows" in cli(*words, "--limit", 39, files[1]).stderr
+    systems = {"whole": labels, "pilot": labels[:40], "reversed": files[2]}
+    with warnings.catch_warnings(action="ignore"):
+        assert (
+            result
+            == orchid_eval.score_task(
+                "orchid-stance", systems, split="all", data_dir=orchid, limit=40
+            ).to_dict()
+        )
+    assert load_task("orchid-stance", "all", orchid, limit=10**6).signature == task.signature

@@ -1,7 +1,7 @@
 """The benchmark tasks: for each, the inputs, the references and how they are scored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -24,23 +24,32 @@ class Definition(NamedTuple):
     metric: str
     # What a system is given. Nothing here may hold the reference.
     input_fields: tuple[str, ...]
+    # How a paper's table heads it.
+    title: str
 
 
 TASKS = {
     "orchid-stance": Definition(
-        "orchid", "stance", "orchid_stance_f1", ("debate_id", "topic", "claim", "utterance")
+        "orchid", "stance", "orchid_stance_f1", ("debate_id", "topic", "claim", "utterance"), "ORCHID stance"
     ),
     "orchid-summary": Definition(
-        "orchid", "summary_overall", "chinese_rouge", ("debate_id", "topic", "claim", "text", "utterances")
+        "orchid",
+        "summary_overall",
+        "chinese_rouge",
+        ("debate_id", "topic", "claim", "text", "utterances"),
+        "ORCHID summary",
     ),
     "orchid-summary-stance": Definition(
         "orchid",
         "summary_stance",
         "chinese_rouge",
         ("debate_id", "topic", "claim", "stance", "text", "side_text", "utterances"),
+        "ORCHID summary by side",
     ),
-    "orangesum-abstract": Definition("orangesum", "abstract", "french_rouge", ("text",)),
-    "orangesum-title": Definition("orangesum", "title", "french_rouge", ("text",)),
+    "orangesum-abstract": Definition(
+        "orangesum", "abstract", "french_rouge", ("text",), "OrangeSum abstract"
+    ),
+    "orangesum-title": Definition("orangesum", "title", "french_rouge", ("text",), "OrangeSum title"),
 }
 _PAPER_OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
     "orchid": {"chinese_rouge": {"compat": "rouge"}},
@@ -71,7 +80,8 @@ class Task:
     def given(self) -> Given:
         """What files of predictions are matched with."""
         first = f", first {self.limit:,}" if self.limit else ""
-        return Given(f"{self.name} ({self.split}{first})", self.references, self.ids, self.sources)
+        whole = replace(self, limit=None).given if self.limit else None
+        return Given(f"{self.name} ({self.split}{first})", self.references, self.ids, self.sources, whole)
 
     @property
     def is_stance(self) -> bool:

@@ -33,6 +33,8 @@ class Given:
     references: Sequence[Any]
     ids: Sequence[Any] | None = None
     sources: Sequence[str] | None = None
+    # The whole split, where these are only its first examples. A file may cover either.
+    whole: "Given | None" = None
 
     def table(self) -> Table:
         columns = {} if self.ids is None else {"id": list(self.ids)}
@@ -128,18 +130,31 @@ def _aligned_tables(
         table = read_table(path, reading.encoding, expected=[*USUAL_NAMES, *named], sheet=reading.sheet)
         review_fairseq_lines(table)
         table = with_first_example(table, named)
-        by_path[path] = split_by_system(table, reading.id_column) if path in predictions else {"": table}
+        parts = split_by_system(table, reading.id_column) if path in predictions else {"": table}
+        by_path[path] = {key: _within_limit(part, reading, given) for key, part in parts.items()}
     tables = [table for parts in by_path.values() for table in parts.values()]
     for name, option in named.items():
         if not any(table.has_header and table.find(name) for table in tables):
             raise no_such_column(listed([table.name for table in tables]), name, _columns(tables), option)
     tables = [given.table(), *tables] if given else tables
-    keys = [None] * len(tables) if reading.ignore_ids else id_columns(tables, reading.id_column)
-    in_order, ids = align(tables, keys)
+    in_order, ids = _align(tables, reading)
     aligned = dict(zip(tables, in_order, strict=True))
     return {
         path: {key: aligned[table] for key, table in parts.items()} for path, parts in by_path.items()
     }, ids
+
+
+def _align(tables: list[Table], reading: Reading) -> tuple[list[Table], list[str] | None]:
+    return align(
+        tables, [None] * len(tables) if reading.ignore_ids else id_columns(tables, reading.id_column)
+    )
+
+
+def _within_limit(table: Table, reading: Reading, given: Given | None) -> Table:
+    if not (given and given.whole and len(table) >= len(given.whole.references)):
+        return table
+    (_, in_order), _ = _align([given.whole.table(), table], reading)
+    return in_order.take(range(len(given.references)))
 
 
 def _systems_of(parts: Mapping[str, Table], picker: ColumnPicker) -> dict[str, _System]:
