@@ -9,7 +9,7 @@ import pytest
 from orchid_eval.cli.flags.wording import as_flag
 from orchid_eval.scoring.core.errors import InputError, option_text, option_wording
 
-FLAGS = argparse.Namespace(id_column=None, ignore_ids=False, prediction_column=[], option=[])
+FLAGS = argparse.Namespace(id_column=None, ignore_ids=False, prediction_column=[], option=[], no_tests=False)
 
 
 @pytest.mark.parametrize(
@@ -19,6 +19,7 @@ FLAGS = argparse.Namespace(id_column=None, ignore_ids=False, prediction_column=[
         (["id_column", "doc id"], "id_column='doc id'", "--id-column 'doc id'"),
         (["ignore_ids", True], "ignore_ids=True", "--ignore-ids"),
         (["prediction_columns"], "prediction_columns", "--prediction-column"),
+        (["tests", False], "tests=False", "--no-tests"),
         (["idf", False], "idf=False", "-o idf=false"),
         (["label_map", {"a": "pro"}], "label_map={'a': 'pro'}", """-o 'label_map={"a": "pro"}'"""),
     ],

@@ -18,9 +18,10 @@ from .flags.wording import as_flag
 # Each name is a module beside this one, with `configure(parser)` and `run(arguments)`.
 # Only the chosen one is imported, so `--help` stays instant.
 COMMANDS = {
-    "demo": "score a small built-in sample with each metric",
+    "demo": "compare two systems on a small built-in sample",
     "run": "ask a model for a task's answers, and score them",
     "score": "score one or more systems and compare them",
+    "table": "lay out runs and results as one table for a paper",
     "data": "list, download, describe and export the datasets",
     "baseline": "write a baseline's predictions for a task",
     "reproduce": "recompute a paper's published figures",

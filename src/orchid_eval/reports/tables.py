@@ -6,7 +6,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from .page import html_table
-from .table_formats import Cell, escape, lay_out
+from .table_formats import Cell, Span, escape, lay_out
 
 
 class ReportTable(NamedTuple):
@@ -15,6 +15,7 @@ class ReportTable(NamedTuple):
     rows: Sequence[Sequence[Cell]]
     # How many columns name the row.
     labels: int = 1
+    spans: Sequence[Span] = ()
 
     def html(self) -> Markup:
         return html_table(self.header, self.rows, self.caption, self.labels)
@@ -24,7 +25,9 @@ def annotated_tables(
     tables: Iterable[ReportTable], remarks: Iterable[str], signatures: Iterable[str], layout: str
 ) -> str:
     """Each table under its caption, then the remarks and the signatures."""
-    blocks = [f"{_remark_line(t.caption, layout)}\n{lay_out(t.header, t.rows, layout)}" for t in tables]
+    blocks = [
+        f"{_remark_line(t.caption, layout)}\n{lay_out(t.header, t.rows, layout, t.spans)}" for t in tables
+    ]
     lines = [_remark_line(line, layout) for line in remarks]
     lines += [_signature_line(line, layout) for line in signatures]
     return "\n\n".join([*blocks, "\n".join(lines)]).rstrip()

@@ -7,6 +7,8 @@ import shlex
 
 def as_flag(arguments: argparse.Namespace, name: str, value: object) -> str | None:
     """The running command's flag of that name, else a metric's option after -o."""
+    if value is False and f"no_{name}" in arguments:
+        name, value = f"no_{name}", True
     # A flag that is repeated is singular: prediction_columns is --prediction-column.
     flags = [flag for flag in (name, name.removesuffix("s")) if flag in arguments]
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

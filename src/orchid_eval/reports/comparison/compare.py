@@ -13,7 +13,7 @@ from ...scoring.core.row_metric import total
 from ...scoring.selection import MetricNames
 from .tables import as_text, flat_records
 
-_JSON_FORMAT = 1
+JSON_FORMAT = 1
 
 
 class Comparison:
@@ -34,7 +34,7 @@ class Comparison:
             result.to_dict()["systems"][1]["scores"]["rouge1"]
         """
         findings = self._findings
-        result: dict[str, Any] = {"format": _JSON_FORMAT, "signatures": dict(findings.signatures)}
+        result: dict[str, Any] = {"format": JSON_FORMAT, "signatures": dict(findings.signatures)}
         if origin := findings.request.origin:
             result["task"] = {"name": origin.task, "split": origin.split, "recipe": origin.recipe}
             result["task"] |= {"limit": origin.limit} if origin.limit else {}

@@ -79,7 +79,7 @@ def breakdown_table(findings: Findings, name: str, on_screen: bool) -> ReportTab
     header: Sequence[str] = []
     rows: list[list[Cell]] = []
     for label, part in findings.breakdowns[name].items():
-        _, header, own_rows, _ = part_table(findings, label, part, on_screen)
+        _, header, own_rows, *_ = part_table(findings, label, part, on_screen)
         rows += [[label, f"{part.sample.size:,}", *row] for row in own_rows]
     return ReportTable(f"By {name}", [name, "n", *header], rows)
 

@@ -1,0 +1,1 @@
+"""Stored results of several systems and tasks, as one table."""
