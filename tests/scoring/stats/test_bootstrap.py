@@ -5,19 +5,18 @@ import pytest
 from scipy import stats
 
 from orchid_eval.analysis.comparison.estimates import holm
-from orchid_eval.scoring.stats.bootstrap import group_codes, p_value, percentile_interval, resampled_totals
+from orchid_eval.scoring.stats.bootstrap import group_codes, percentile_interval, resampled_totals
 
 NORMAL_DRAWS = stats.norm.ppf(np.arange(1, 200_000) / 200_000)
 
 
 @pytest.mark.parametrize("units", [5, 10, 30, 50, 1500])
-def test_normal_draws_give_students_interval_and_test(units):
+def test_normal_draws_give_students_interval(units):
     bootstrap_error = np.sqrt((units - 1) / units)
     draws = 2.2 + bootstrap_error * NORMAL_DRAWS
     assert percentile_interval(draws, units) == pytest.approx(
         stats.t.interval(0.95, units - 1, loc=2.2), abs=0.02
     )
-    assert p_value(draws, units) == pytest.approx(2 * stats.t.sf(2.2, units - 1), rel=0.02)
 
 
 def test_interval_of_a_skewed_mean_matches_scipy():

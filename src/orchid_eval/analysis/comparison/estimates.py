@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -11,14 +12,11 @@ from ...scoring.stats.bootstrap import (
     Codes,
     Floats,
     effective_units,
-    p_value,
     percentile_interval,
     resampled_totals,
 )
+from ...scoring.stats.randomisation import ROUNDING, paired_p_values
 from .scored import Scored
-
-# Sums of the same numbers in another order differ by about this much, which is no difference.
-_ROUNDING = 1e-12
 
 
 @dataclass
@@ -99,19 +97,17 @@ def _add_metric(systems: dict[str, Estimates], scored: Scored, sample: Sample) -
         if system == first:
             continue
         before, after = _resampled_scores(scored, sample, rows[first], rows[system])
-        floor = _chance_of_one_sign(rows[first], rows[system], sample)
         for key in before:
             differences = _gap(after[key], before[key])
             difference = float(_gap(found.scores[key], systems[first].scores[key]))
             found.differences[key] = [difference, *percentile_interval(differences, units)]
-            found.p_values[key] = max(floor, p_value(differences, units)) if difference else 1.0
+        found.p_values |= _p_values(scored, sample, rows[first], rows[system])
 
 
-def _chance_of_one_sign(before: Rows, after: Rows, sample: Sample) -> float:
-    """The least p that the examples or groups that differ can give. Resampling overrates a mere handful."""
-    differs = (before != after).any(axis=1)
-    count = np.count_nonzero(differs if sample.groups is None else np.bincount(sample.groups[differs]))
-    return min(1.0, 2.0 ** (1 - int(count)))
+def _p_values(scored: Scored, sample: Sample, before: Rows, after: Rows) -> dict[str, float]:
+    metric = scored.metric
+    scores = partial(metric.reported_scores, count=sample.size)
+    return scored.keyed(paired_p_values(before, after, scores, metric.resamples, metric.seed, sample.groups))
 
 
 def _resampled_scores(scored: Scored, sample: Sample, *systems: Rows) -> list[Scores]:
@@ -124,4 +120,4 @@ def _resampled_scores(scored: Scored, sample: Sample, *systems: Rows) -> list[Sc
 
 def _gap(after: Floats | float, before: Floats | float) -> Floats:
     gap = np.subtract(after, before)
-    return np.where(np.abs(gap) <= _ROUNDING * np.maximum(1, np.abs(before)), 0.0, gap)
+    return np.where(np.abs(gap) <= ROUNDING * np.maximum(1, np.abs(before)), 0.0, gap)

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ...analysis.comparison.findings import Findings, caution_about
-from ...scoring.stats.bootstrap import FEW_GROUPS, FEWEST_GROUPS, p_value
+from ...scoring.stats.bootstrap import FEW_GROUPS, FEWEST_GROUPS
 
 SIGNIFICANT = 0.05
 
@@ -14,12 +12,11 @@ def notes(findings: Findings) -> Iterator[str]:
     sample = findings.overall.sample
     unscaled = [key for key, scale in findings.scales.items() if scale == 1]
     scale = "Scores are multiplied by 100" + (f", except {', '.join(unscaled)}." if unscaled else ".")
-    if findings.overall.systems[findings.systems[0]].intervals:
-        yield f"{scale} In brackets: 95 % intervals from resampling {sample.noun}."
+    last = findings.overall.systems[findings.systems[-1]]
+    yield f"{scale} In brackets: 95 % intervals from resampling {sample.noun}." if last.intervals else scale
+    if last.intervals or last.p_values:
         yield from _about_tests(findings)
         yield from _about_small_samples(findings)
-    else:
-        yield scale
     if caution := caution_about(sample, findings.request.metrics):
         yield caution
 
@@ -32,15 +29,15 @@ def _about_tests(findings: Findings) -> Iterator[str]:
         "Holm-adjusted over the systems."
     )
     resamples = min(metric.resamples for metric in findings.request.metrics if metric.resamples)
-    floor = p_value(np.ones(resamples), findings.overall.sample.units)
+    floor = 1 / (resamples + 1)
     if any(floor in found.p_values.values() for found in findings.overall.systems.values()):
-        yield f"{resamples:,} resamples cannot show a p below {floor:.2g}; more resamples lower that floor."
+        yield f"{resamples:,} random swaps cannot show a p below {floor:.2g}; more resamples lower that."
 
 
 def _about_small_samples(findings: Findings) -> Iterator[str]:
     sample = findings.overall.sample
     if sample.groups is None and sample.size < FEW_GROUPS:
-        yield f"With fewer than {FEW_GROUPS} examples, intervals and p-values are rough."
+        yield f"With fewer than {FEW_GROUPS} examples, intervals are rough."
     if any(
         part.sample.draws < FEW_GROUPS for parts in findings.breakdowns.values() for part in parts.values()
     ):

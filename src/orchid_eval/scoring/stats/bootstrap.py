@@ -12,7 +12,7 @@ Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 
 FEWEST_GROUPS, FEW_GROUPS = 5, 30
-_DRAWS_AT_ONCE = 1 << 18
+DRAWS_AT_ONCE = 1 << 18
 # More units are pooled at random into this many. That moves an interval's width by about 0.5 %,
 # a sixth of what another seed does at 1,000 resamples.
 _MOST_UNITS = 20_000
@@ -56,10 +56,10 @@ def resampled_totals(
     With `groups` from `group_codes`, whole groups are drawn. The order of the rows changes nothing, so
     two calls are not paired: to pair systems, put their rows side by side in one call.
     """
-    units, generator = _units_and_generator(rows, groups, seed)
+    units, generator = units_and_generator(rows, groups, seed)
     size, by_column = len(units), np.ascontiguousarray(units.T)
     totals = np.empty((resamples, units.shape[1]))
-    step = max(1, _DRAWS_AT_ONCE // size)
+    step = max(1, DRAWS_AT_ONCE // size)
     for start in range(0, resamples, step):
         count = min(step, resamples - start)
         draws = generator.integers(size, size=(count, size)) + size * np.arange(count)[:, None]
@@ -80,14 +80,7 @@ def percentile_interval(draws: Floats, units: float = math.inf) -> list[float]:
     return [float(bound) for bound in np.interp([tail, 1 - tail], shares_below, np.sort(draws))]
 
 
-def p_value(differences: Floats, units: float = math.inf) -> float:
-    """Two-sided, from resampled differences: under 0.05 when `percentile_interval` leaves out 0."""
-    beyond_zero = min(np.count_nonzero(differences <= 0), np.count_nonzero(differences >= 0))
-    tail = (beyond_zero + 1) / (len(differences) + 1)
-    return 1.0 if tail >= 0.5 else 2 * _NORMAL.cdf(-_narrowed(-_NORMAL.inv_cdf(tail), units))
-
-
-def _units_and_generator(
+def units_and_generator(
     rows: NDArray[Any], groups: Codes | None, seed: int
 ) -> tuple[Floats, np.random.Generator]:
     """What is drawn: sums of rows, with their number in a last column, in an order set by their values."""
@@ -119,11 +112,3 @@ def _widened(normal: float, units: float) -> float:
     freedom = max(units - 1, 0.5)
     exponent = (normal * (8 * freedom + 3) / (8 * freedom + 1)) ** 2 / freedom
     return math.sqrt((freedom + 1) * math.expm1(exponent))
-
-
-def _narrowed(widened: float, units: float) -> float:
-    """The inverse of `_widened`."""
-    if units == math.inf:
-        return widened
-    freedom = max(units - 1, 0.5)
-    return (8 * freedom + 1) / (8 * freedom + 3) * math.sqrt(freedom * math.log1p(widened**2 / (freedom + 1)))
