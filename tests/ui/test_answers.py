@@ -98,7 +98,7 @@ def test_the_worked_example_has_no_warning_and_its_code_gives_its_result(name, t
         ),
         (
             "french_rouge",
-            {"predictions": "élève", "references": "lève", "mode": "As the rouge-score package"},
+            {"predictions": "élève", "references": "lève", "mode": "As BARThez: the rouge-score package"},
             {"rouge1": "100.00"},
         ),
         (
@@ -148,7 +148,7 @@ def test_options_reach_the_score_and_the_code(name, given, scores, tmp_path, mon
         (
             "french_rouge",
             {"prediction_files": f"{ABSTRACTS}/barthez.txt", "reference_files": f"{ABSTRACTS}/gold.txt"},
-            {"mode": "As the rouge-score package"},
+            {"mode": "As BARThez: the rouge-score package"},
             {"rouge1": 31.44, "rouge2": 12.77, "rougeL": 22.23},
         ),
         (
@@ -252,14 +252,18 @@ def test_systems_whose_files_share_a_name_stay_apart(tmp_path):
 @pytest.mark.parametrize(
     ("name", "given", "message"),
     [
-        ("french_rouge", {"predictions": " "}, "The box for predictions is empty"),
+        ("french_rouge", {"predictions": " "}, "“Predictions” is empty"),
         ("french_rouge", {"prediction_files": None}, "at least one file"),
         ("bws_score", {"tables": None}, "at least one table"),
         ("bws_score", {"where": "round"}, "COLUMN=V1,V2"),
         ("likert_score", {"highest": ""}, "scale must be"),
         ("orchid_stance_f1", {"label_map": "Y"}, "LABEL=STANCE"),
         ("orchid_stance_f1", {"label_map": "Y=pro, Y=con"}, "two stances"),
-        ("chinese_rouge", {"mode": "As the rouge package", "to_simplified": True}, "conflicts with compat"),
+        (
+            "chinese_rouge",
+            {"mode": "As ORCHID: the rouge package", "to_simplified": True},
+            "conflicts with compat",
+        ),
         (NEEDS_A_MODEL, {"model": "someone/another-model"}, "Unknown choice"),
         (NEEDS_A_MODEL, {"predictions": "mot " * 25_001}, "ORCHID_EVAL_MAX_MODEL_CHARACTERS"),
         (
@@ -331,3 +335,36 @@ def test_overlapping_visitors_each_get_their_own_score_and_warning(recwarn):
 def test_a_header_pasted_with_its_column_is_pointed_out():
     reply = ask("french_rouge", predictions="prediction\nle chat", references="reference\nle chat")
     assert ["looks like a header" in warning for warning in reply.warnings] == [True, True]
+
+
+def test_pasted_cells_keep_their_line_breaks():
+    # As a spreadsheet copies two cells each; split at line breaks, both boxes would have three rows.
+    predictions, references = '"le chat\ndort"\nil dit "oui"\n', 'le chat dort\n"il dit\n""oui"""\n'
+    reply = ask("french_rouge", predictions=predictions, references=references)
+    assert reply.scores["rouge1"] == "100.00" and "Scored on 2 examples" in reply.markup
+    assert "“Predictions” has 1 quoted cell" in reply.warnings[0]
+
+
+def test_lines_that_open_with_a_quotation_stay_lines():
+    lines = '"Non", dit le maire\nIl répond "oui"\n"Tout va bien"'
+    reply = ask("french_rouge", predictions=lines, references=lines)
+    assert "Scored on 3 examples" in reply.markup and not reply.warnings
+
+
+@pytest.mark.parametrize(
+    ("predictions", "references", "rouge1"),
+    [("le chat\n\n", "le chat\n \n\n", "100.00"), ("le chat\n\n\n", "le chat\nil dort\n\n", "50.00")],
+)
+def test_last_lines_are_dropped_only_if_blank_in_every_box(predictions, references, rouge1):
+    assert ask("french_rouge", predictions=predictions, references=references).scores["rouge1"] == rouge1
+
+
+def test_the_headline_names_its_settings():
+    headline = ask("french_rouge", mode="Word stems", lsum=True).markup.partition('class="tiles"')[0]
+    assert "Tokens: Word stems. Add ROUGE-Lsum" in headline and "Keep case" not in headline
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_no_field_speaks_of_flags(name):
+    fields = [*PAGES[name].fields(False), *PAGES[name].uploads]
+    assert not [field for field in fields if re.search(r"(?<!\w)--?[a-z]", f"{field.label} {field.hint}")]

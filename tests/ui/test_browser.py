@@ -11,6 +11,7 @@ from support.spaces import CASES, PAGE_NAMES, case_of, written
 
 pytestmark = pytest.mark.browser
 UPLOAD_LIMIT = 2**19
+PHONE = {"width": 390, "height": 844}
 
 
 @pytest.fixture(scope="module")
@@ -114,6 +115,79 @@ def test_options_markup_and_an_upload_over_the_limit(visit, tmp_path):
     visitor.tab.get_by_role("tab", name="Upload").click()
     visitor.tab.locator("#prediction_files input[type=file]").set_input_files(tmp_path / "large.txt")
     visitor.expect(visitor.tab.get_by_text("exceed the maximum allowed size")).to_be_visible()
+
+
+def test_a_result_is_marked_once_it_may_be_out_of_date(visit):
+    visitor = visit("french_rouge")
+    mark = visitor.expect(visitor.tab.get_by_text("This result is out of date"))
+    mark.to_be_hidden()
+    visitor.paste({"predictions": "élève", "references": "lève"})
+    mark.to_be_visible()
+    visitor.press()
+    visitor.reads({"rouge1": "0.00"})
+    mark.to_be_hidden()
+
+    visitor.tab.get_by_label("Tokens", exact=True).click()
+    visitor.tab.get_by_role("option", name="BARThez").click()
+    mark.to_be_visible()
+    visitor.press()
+    visitor.reads({"rouge1": "100.00"})
+    visitor.expect(visitor.result).to_contain_text("Tokens: As BARThez")
+    mark.to_be_hidden()
+
+    visitor.tab.route("**/queue/join*", lambda route: route.fulfill(status=500, json={"error": "down"}))
+    visitor.press()
+    visitor.expect(visitor.tab.locator(".toast-body.error")).to_be_visible()
+    mark.to_be_visible()
+
+
+def test_an_error_names_the_pages_own_field_and_opens_it(visit, tmp_path):
+    visitor = visit("french_rouge", viewport=PHONE)
+    visitor.upload(written(tmp_path, {"prediction_files": ("run.csv", "un,deux\nle chat,le chien\n")}))
+    visitor.press("files")
+    visitor.expect(visitor.result.get_by_role("alert")).to_contain_text(re.compile("“\\w+ column”"))
+    assert not re.search(r"(?<!\w)--?[a-z]", visitor.result.get_by_role("alert").inner_text())
+    visitor.tab.get_by_label("Prediction column").fill("un")
+    visitor.tab.get_by_label("Reference column").fill("deux")
+    visitor.press("files")
+    visitor.reads({"rouge1": "50.00"})
+
+
+def test_cells_and_a_blank_last_line_are_pasted_as_a_spreadsheet_means_them(visit):
+    visitor = visit("french_rouge")
+    visitor.paste(
+        {"predictions": '"le chat\ndort"\nil pleut\n\n', "references": 'le chat dort\n"il\npleut"\n\n'}
+    )
+    visitor.press()
+    visitor.reads({"rouge1": "100.00"})
+
+
+@pytest.mark.torch
+def test_the_bertscore_map_gives_true_best_matches_beside_labels_that_stay_in_view(visit):
+    case_of("multilingual_bertscore")
+    visitor = visit("multilingual_bertscore", viewport=PHONE)
+    ending = "Le maire a démissionné."
+    visitor.paste({"predictions": ending, "references": "Il pleut sur la ville depuis lundi. " * 12 + ending})
+    visitor.press()
+    visitor.expect(visitor.result).to_contain_text("The map shows the first")
+    best = [int(figure) for figure in visitor.result.locator(".heat th[scope=row] b").all_inner_texts()]
+    precision = json.loads(visitor.download("result.json"))["precision"]
+    assert sum(best) / len(best) == pytest.approx(100 * precision, abs=0.5)
+    visitor.result.locator(".heat tbody td").last.scroll_into_view_if_needed()
+    visitor.expect(visitor.result.locator(".heat th[scope=row]").last).to_be_in_viewport()
+
+
+def test_a_comparison_gives_its_verdict_first_on_a_phone(visit):
+    visitor = visit("compare", viewport=PHONE)
+    verdict = visitor.expect(visitor.result.locator(".is-verdict"))
+    # By the sign test, 8 wins of 8 have p = 2 / 2**8, and 4 of 4 have p = 2 / 2**4.
+    for wins, words in ((8, "Yes: system B scores higher.*p 0.008"), (4, "No: .*p 0.125")):
+        visitor.paste(
+            {"system A": "il dort\n" * wins, "system B": "il pleut\n" * wins, "targets": "il pleut\n" * wins}
+        )
+        visitor.press()
+        verdict.to_have_text(re.compile(words))
+        verdict.to_be_in_viewport(ratio=1)
 
 
 def test_eight_visitors_at_once_each_get_their_own_result_and_warning(visit):

@@ -13,8 +13,14 @@ from markupsafe import Markup
 
 from ..files.messages import listed
 from ..reports.page import code, fragment, joined, note, section
-from ..scoring.core.errors import InputError, MissingExtraError, collected_warnings, unknown_name
-from .form import Answer, AnyField, Choice, Form, Page, Switch, Text, Upload
+from ..scoring.core.errors import (
+    InputError,
+    MissingExtraError,
+    collected_warnings,
+    option_wording,
+    unknown_name,
+)
+from .form import Answer, AnyField, Choice, Form, Page, Switch, Text, Upload, element_id
 from .limits import INPUT_FILES, INPUT_SIZE
 from .views import download_links, notice
 
@@ -23,17 +29,38 @@ SCRATCH = "scratch"
 _MOST_WARNINGS = 10
 
 
+class _FieldWording:
+    """Words the options that messages name as the page's fields, and remembers which those were."""
+
+    def __init__(self, fields: Sequence[AnyField]) -> None:
+        self.fields = {name: field for field in fields for name in (field.key, *field.sets)}
+        self.named: list[AnyField] = []
+
+    def __call__(self, name: str, value: object) -> str | None:
+        if not (field := self.fields.get(name) or self.fields.get(name.removesuffix("s"))):
+            return None
+        self.named.append(field)
+        label = f"“{field.label.removesuffix(', one a line')}”"
+        return f"{label} ({value})" if isinstance(value, str) else label
+
+
 def respond(page: Page, uploaded: bool, values: Sequence[Any], preface: str = "") -> str:
     """`values` are those of `page.fields(uploaded)`."""
-    with tempfile.TemporaryDirectory(prefix="orchid-eval-") as scratch, collected_warnings() as warnings:
+    fields = page.fields(uploaded)
+    with (
+        tempfile.TemporaryDirectory(prefix="orchid-eval-") as scratch,
+        collected_warnings() as warnings,
+        option_wording(wording := _FieldWording(fields)),
+    ):
         try:
-            form = _form(page.fields(uploaded), values, Path(scratch))
+            form = _form(fields, values, Path(scratch))
             answer = page.answer(form)
             if uploaded:
                 preface = f"From {listed([path.name for field in page.uploads for path in form[field.key]])}."
-            parts = [note(preface) if preface else "", answer.headline, _cautions(warnings), *_rest(answer)]
+            context = f"{preface} {_settings(page, fields, values)}".strip()
+            parts = [note(context) if context else "", answer.headline, _cautions(warnings), *_rest(answer)]
         except (InputError, MissingExtraError) as error:
-            parts = [notice("error", str(error)), _cautions(warnings)]
+            parts = [_refusal(error, wording), _groups_to_open(page, wording.named), _cautions(warnings)]
         except Exception:
             # Otherwise the last result would stay, beside inputs that it does not belong to.
             logging.getLogger(__name__).exception("The page %s failed", page.name)
@@ -75,6 +102,37 @@ def _copy(file: Path, folder: Path) -> Path:
     """Two systems whose files share a name become 1/name and 2/name, not two of Gradio's long hashes."""
     folder.mkdir()
     return shutil.copyfile(file, folder / file.name)
+
+
+def _settings(page: Page, fields: Sequence[AnyField], values: Sequence[Any]) -> str:
+    """The main choices, and every other option that the visitor set."""
+    settings = []
+    for field, value in zip(fields, values, strict=True):
+        if isinstance(field, Upload) or field not in [*page.options, *page.more_options]:
+            continue
+        if isinstance(field, Switch):
+            settings += [f"{field.label}."] * bool(value)
+        elif value and (value != field.default or field in page.options):
+            settings.append(f"{field.label}: {value}.")
+    return " ".join(settings)
+
+
+def _refusal(error: Exception, wording: _FieldWording) -> Markup:
+    """A metric names an entry as Python does, `references[0]`, so the page adds where that is."""
+    place = ""
+    if isinstance(error, InputError) and error.column in ("predictions", "references", "sources"):
+        field = wording.fields.get(error.column)
+        if isinstance(field, Text) and error.row is not None:
+            place = f"{wording(error.column, ...)}, line {error.row + 1}: "
+    return notice("error", f"{place}{error}")
+
+
+def _groups_to_open(page: Page, named: Sequence[AnyField]) -> Markup:
+    return joined(
+        Markup('<span data-opens="{}"></span>').format(element_id(heading))
+        for heading, fields in page.folded_groups().items()
+        if any(field in named for field in fields)
+    )
 
 
 def _cautions(warnings: list[str]) -> Markup:

@@ -2,18 +2,20 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from ..files.predictions.roles import review_first_line
 from ..files.predictions.systems import Examples, Reading, read_systems
-from ..scoring.core.errors import InputError
+from ..scoring.core.errors import InputError, option_text
 from .form import Form, Switch, Text, Upload, names_in
 from .limits import INPUT_ROWS
+from .pasted import pasted_rows
 
-PREDICTION_FILE = Upload("prediction_files", "Predictions")
-REFERENCE_FILES = Upload("reference_files", "References, if in a separate file (-r)", several=True)
-SOURCE_FILE = Upload("source_files", "Sources, if in a separate file (-s)")
+PREDICTION_FILE = Upload("prediction_files", "Predictions", sets=["predictions"])
+REFERENCE_FILES = Upload(
+    "reference_files", "References, if in a separate file", several=True, sets=["references"]
+)
+SOURCE_FILE = Upload("source_files", "Sources, if in a separate file", sets=["sources"])
 WHOLE_TEXT = Switch("whole", "Take each box as a single text")
-ENCODING = Text("encoding", "Encoding", hint="--encoding, such as gb18030; a guess if blank")
-SHEET = Text("sheet", "Sheet of a workbook", hint="--sheet")
+ENCODING = Text("encoding", "Encoding", hint="Such as gb18030; a guess if blank")
+SHEET = Text("sheet", "Sheet of a workbook")
 
 
 def lines_box(key: str, label: str, sample: Sequence[str], lines: int = 3) -> Text:
@@ -28,11 +30,10 @@ def text_boxes(sample: Mapping[str, Sequence[str]]) -> list[Text | Switch]:
 
 
 def reading_fields(*sides: str) -> list[Text | Switch]:
-    """Each hint is the flag by which the library's messages call the field."""
     return [
-        *(Text(f"{side}_column", f"{side.title()} column", hint=f"--{side}-column") for side in sides),
-        Text("id_column", "Id column", hint="--id-column, by which rows are joined"),
-        Switch("ignore_ids", "Pair rows by position, even with ids", hint="--ignore-ids"),
+        *(Text(f"{side}_column", f"{side.title()} column") for side in sides),
+        Text("id_column", "Id column", hint="Rows are joined by it"),
+        Switch("ignore_ids", "Pair rows by position, even with ids"),
         ENCODING,
         SHEET,
     ]
@@ -69,16 +70,10 @@ def _uploaded(form: Form, needs: Collection[str], labels: bool) -> Examples:
 
 
 def _pasted(form: Form, needs: Collection[str], systems: Sequence[str]) -> Examples:
-    def lines(key: str) -> list[str] | None:
-        text: str = form.get(key, "").replace("\r\n", "\n")
+    boxes = {key: form.get(key, "").replace("\r\n", "\n") for key in (*systems, *needs)}
+    for key, text in boxes.items():
         if not text.strip():
-            if key in (*needs, *systems):
-                raise InputError(f"The box for {key} is empty. Paste one example a line, or upload files.")
-            return None
-        if form.get(WHOLE_TEXT.key):
-            return [text]
-        review_first_line(f"The box for {key}, line 1", text.partition("\n")[0])
-        return text.removesuffix("\n").split("\n")
-
-    predictions = {key: lines(key) or [] for key in systems}
-    return Examples(predictions, lines("references"), lines("sources"), ids=None, columns={}, paths=())
+            raise InputError(f"{option_text(key)} is empty. Paste one example a line, or upload files.")
+    rows = {key: [text] for key, text in boxes.items()} if form.get(WHOLE_TEXT.key) else pasted_rows(boxes)
+    predictions = {key: rows[key] for key in systems}
+    return Examples(predictions, rows.get("references"), rows.get("sources"), ids=None, columns={}, paths=())

@@ -17,6 +17,8 @@ class Field:
     key: str
     label: str
     hint: str | None = field(default=None, kw_only=True)
+    # The names by which the library's messages call this field, besides its key.
+    sets: Sequence[str] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,14 @@ class Page:
     def fields(self, uploaded: bool) -> list[AnyField]:
         inputs = self.uploads if uploaded else self.pasted
         return [*inputs, *self.reading, *self.options, *self.more_options]
+
+    def folded_groups(self) -> dict[str, Sequence[AnyField]]:
+        """The fields that are hidden at first, by their heading."""
+        return {"More options": self.more_options, "Reading tables": self.reading}
+
+
+def element_id(heading: str) -> str:
+    return heading.lower().replace(" ", "-")
 
 
 def names_in(text: str) -> list[str]:

@@ -10,9 +10,11 @@ from markupsafe import Markup
 from ..reports.page import fragment, note
 from ..server import LOOPBACK, import_gradio, serve
 from .answering import respond, worked_example
-from .form import AnyField, Choice, Page, Switch, Text, Upload
+from .form import AnyField, Choice, Page, Switch, Text, Upload, element_id
 from .limits import INPUT_SIZE, stated_limits, tighten_library_limits
+from .page_script import ON_ANSWER, ON_EDIT, ON_REQUEST
 from .style import STYLE
+from .views import notice
 
 if TYPE_CHECKING:
     import gradio
@@ -21,11 +23,7 @@ _FORMATS = "CSV, TSV, JSON, JSON Lines, xlsx, Parquet, or text with one example 
 _VISITORS_AT_ONCE, _LONGEST_QUEUE = 8, 100
 # Gradio looks for old uploads every ten minutes, and deletes those of an hour ago.
 _UPLOAD_LIFE = (600, 3600)
-# On a phone the result is below the form.
-_SHOW_RESULT = """() => {
-    const result = document.querySelector("#result");
-    if (result.getBoundingClientRect().top < 0 || innerWidth <= 900) result.scrollIntoView();
-}"""
+_OUT_OF_DATE = "This result is out of date. Score again to see one for the inputs and options shown."
 
 
 def space(page: Page) -> "gradio.Blocks":
@@ -86,12 +84,13 @@ def draw(page: Page, demo: "gradio.Blocks") -> None:
                 False: gr.Button("Score the text", variant="primary"),
                 True: gr.Button("Score the files", variant="primary", visible=False),
             }
-            for title, fields in (("More options", page.more_options), ("Reading tables", page.reading)):
+            for title, fields in page.folded_groups().items():
                 if fields:
-                    with gr.Accordion(title, open=False):
+                    with gr.Accordion(title, open=False, elem_id=element_id(title)):
                         add(fields)
             html_box(fragment(note(stated_limits(page.limits))))
         with gr.Column(scale=3, min_width=300):
+            html_box(fragment(notice("warning", _OUT_OF_DATE)), elem_id="out-of-date")
             waiting = fragment(note("Scoring the worked example. The first visit downloads the model."))
             result = html_box(waiting if page.runs_a_model else worked_example(page), elem_id="result")
 
@@ -107,12 +106,14 @@ def draw(page: Page, demo: "gradio.Blocks") -> None:
     for uploaded, tab in ((False, paste_tab), (True, upload_tab)):
         shown = [{"__type__": "update", "visible": kind == uploaded} for kind in buttons]
         tab.select(None, outputs=list(buttons.values()), js=f"() => {json.dumps(shown)}")
+        buttons[uploaded].click(None, js=ON_REQUEST)
         buttons[uploaded].click(
             _responder(page, uploaded),
             [components[field.key] for field in page.fields(uploaded)],
             api_name=f"{page.name}_{'files' if uploaded else 'text'}",
             **queue,
-        ).then(None, js=_SHOW_RESULT)
+        ).success(None, js=ON_ANSWER)
+    gr.on([each.change for each in components.values()], None, js=ON_EDIT)
 
 
 def _responder(page: Page, uploaded: bool) -> Any:

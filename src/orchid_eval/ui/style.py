@@ -1,4 +1,4 @@
-"""The pages' rules, on top of those of `analysis.page`. Colours are translucent, to suit both themes."""
+"""The pages' rules, on top of those of `reports.page`. Colours are translucent, to suit both themes."""
 
 STYLE = """
 .gradio-container main.app { max-width: 84rem; margin: auto; }
@@ -34,7 +34,11 @@ div.orchid { color: var(--body-text-color); font-size: 15px; }
 
 .orchid .notice { margin: .6em 0; padding: .6em .9em; border-radius: 6px; white-space: pre-wrap; }
 .orchid .is-warning { background: #f59e0b24; border-left: 4px solid #f59e0b; font-size: .9em; }
+.orchid .is-verdict { background: #8b5cf61c; border-left: 4px solid var(--accent); }
 .orchid .is-error { background: #ef444424; border-left: 4px solid #ef4444; }
+#out-of-date { display: none; }
+.orchid-page:is([data-state=edited], [data-state=sent]) #out-of-date { display: block; }
+.orchid-page:is([data-state=edited], [data-state=sent]) #result { opacity: .45; }
 
 .orchid .labelled { margin: 0 0 .6em; }
 .orchid .labelled dt { font-size: .8em; opacity: .75; margin-top: .3em; }
@@ -55,11 +59,17 @@ div.orchid { color: var(--body-text-color); font-size: 15px; }
   padding: 0 0 .6em; font-size: .9em; border-bottom: 1px solid var(--line); }
 .orchid .modes .note { margin: 0 0 .2em; font-size: .95em; }
 
+.orchid .scroll:has(> .heat) { max-height: 75vh; overflow: auto; }
+.orchid .heat thead { position: sticky; top: 0; z-index: 2; }
+.orchid .heat tr > :first-child { position: sticky; left: 0; z-index: 1; }
+.orchid .heat thead th, .orchid .heat tr > :first-child { background: var(--body-background-fill); }
+.orchid .heat b { font-weight: 700; }
 .orchid .heat th, .orchid .heat td { border: 0; padding: 0; font-size: .8em; font-weight: 400; }
 .orchid .heat td { min-width: 2em; height: 1.7em; text-align: center; font-weight: 600; }
 .orchid .heat th[scope=row] { padding-right: .5em; }
 .orchid .heat th[scope=col] { vertical-align: bottom; text-align: center; padding-bottom: .3em; }
-.orchid .heat th span { writing-mode: vertical-rl; display: inline-block; }
+.orchid .heat th[scope=col] span { writing-mode: vertical-rl; display: inline-block; }
+.orchid .heat th[scope=col] b { display: block; }
 
 @media (max-width: 600px) {
   .gradio-container .app, .gradio-container nav { padding-inline: 1rem !important; }

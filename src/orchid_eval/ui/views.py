@@ -1,4 +1,4 @@
-"""Pieces of HTML that several pages show. As in `analysis.page`, a plain `str` is always escaped."""
+"""Pieces of HTML that several pages show. As in `reports.page`, a plain `str` is always escaped."""
 
 import base64
 from collections.abc import Iterable, Mapping, Sequence

@@ -307,12 +307,23 @@ def test_similarity_is_the_matrix_behind_the_score(tiny_bert):
     metric = BertScore(model_type=tiny_bert, num_layers=2)
     prediction, reference = letters(150, 1), "le 正方"
     found = similarity(metric, prediction, reference, most_tokens=70)
-    assert found.prediction_tokens == prediction.split()[:70]
-    assert found.reference_tokens == ["l", "##e", "正", "方"]
+    assert found.prediction.tokens == prediction.split()[:70]
+    assert found.reference.tokens == ["l", "##e", "正", "方"]
     assert found.is_cropped
     (rows, own_rows), (columns, own_columns) = (joined_windows(tiny_bert, t) for t in (prediction, reference))
     np.testing.assert_allclose(found.cosines, rows[own_rows][:70] @ columns[own_columns].T, atol=1e-5)
-    assert similarity(metric, " ", reference).cosines.shape == (0, 4)
+    assert similarity(metric, " ", reference) is None
+
+
+def test_best_matches_average_to_the_score_however_the_other_text_is_cropped(tiny_bert):
+    from orchid_eval.scoring.bertscore.metric import BertScore
+    from orchid_eval.scoring.bertscore.similarity import similarity
+
+    metric = BertScore(model_type=tiny_bert, num_layers=2)
+    short, long = letters(5, 2), letters(150, 1)
+    precision = metric.compute({"predictions": [short], "references": [long]})["precision"]
+    assert similarity(metric, short, long, 5).prediction.best.mean() == pytest.approx(precision, abs=1e-5)
+    assert similarity(metric, long, short, 5).reference.best.mean() == pytest.approx(precision, abs=1e-5)
 
 
 def test_chinese_under_the_french_setting_warns(tiny_score):

@@ -8,30 +8,37 @@ from numpy.typing import NDArray
 from .metric import BertScore
 
 
+class Side(NamedTuple):
+    tokens: list[str]
+    # Each token's cosine with its closest token in the whole of the other text, special ones included.
+    best: NDArray[np.float32]
+
+
 class Similarity(NamedTuple):
-    prediction_tokens: list[str]
-    reference_tokens: list[str]
+    prediction: Side
+    reference: Side
     cosines: NDArray[np.float32]  # A row for each prediction token, a column for each reference token.
     is_cropped: bool
 
 
-def similarity(metric: BertScore, prediction: str, reference: str, most_tokens: int = 512) -> Similarity:
-    """The first `most_tokens` of each text. Special tokens are left out, though the score can match them."""
-    metric.refuse_surrogates(metric.check_inputs({"predictions": [prediction], "references": [reference]}))
+def similarity(
+    metric: BertScore, prediction: str, reference: str, most_tokens: int = 512
+) -> Similarity | None:
+    """The first `most_tokens` of each text, without the special tokens; None if either has no tokens."""
+    metric.check_inputs({"predictions": [prediction], "references": [reference]})
     matcher = metric.matcher()
     metric.count_tokens(matcher, [(prediction, reference)], [0])
     tokenizer = matcher.encoder.tokenizer
-    whole = list(matcher.encode([prediction, reference]))
-    shown = [ids[:most_tokens] for ids in whole]
-    cosines = np.zeros([len(ids) for ids in shown], dtype=np.float32)
-    if cosines.size:
-        # Whole windows, so that the last token shown has the context that it has in the score.
-        context = -(-most_tokens // tokenizer.room) * tokenizer.room
-        embeddings = matcher.encoder.embed([ids[:context] for ids in whole], matcher.device)
-        rows, columns = (
-            embedding.vectors[tokenizer.text_positions(len(ids))]
-            for embedding, ids in zip(embeddings, shown, strict=True)
-        )
-        cosines = (rows @ columns.T).clip(-1, 1)
-    is_cropped = max(map(len, whole)) > most_tokens
-    return Similarity(tokenizer.spell(shown[0]), tokenizer.spell(shown[1]), cosines, is_cropped)
+    texts = list(matcher.encode([prediction, reference]))
+    if not all(map(len, texts)):
+        return None
+    whole = [embedding.vectors for embedding in matcher.encoder.embed(texts, matcher.device)]
+    shown = [
+        vectors[tokenizer.text_positions(len(ids))[:most_tokens]]
+        for vectors, ids in zip(whole, texts, strict=True)
+    ]
+    ours, theirs = (
+        Side(tokenizer.spell(ids[:most_tokens]), (vectors @ other.T).max(axis=1).clip(-1, 1))
+        for ids, vectors, other in zip(texts, shown, reversed(whole), strict=True)
+    )
+    return Similarity(ours, theirs, (shown[0] @ shown[1].T).clip(-1, 1), max(map(len, texts)) > most_tokens)

@@ -88,6 +88,6 @@ PAGE = Page(
     ],
     uploads=[PREDICTION_FILE, SOURCE_FILE],
     reading=reading_fields("prediction", "source"),
-    options=[Choice("mode", "Language, or the BARThez paper's way", _MODES)],
+    options=[Choice("mode", "Language, or the BARThez paper's way", _MODES, sets=["lang", "compat"])],
     answer=_answer,
 )

@@ -19,15 +19,15 @@ from ..views import first_examples, score_tile
 # A visitor picks one of these, and never names a model.
 MODELS = {"French: multilingual BERT": {"lang": "fr"}, "Chinese: Chinese BERT": {"lang": "zh"}}
 _SWITCHES = [
-    Switch("idf", "Weigh rare tokens more", hint="idf, counted over these references"),
-    Switch("normalize", "Mend typographic marks that the model lacks, such as ’", hint="normalize"),
+    Switch("idf", "Weigh rare tokens more", hint="Counted over these references"),
+    Switch("normalize", "Mend typographic marks that the model lacks, such as ’"),
 ]
 _LONG_TEXTS: dict[str, dict[str, Any]] = {
     "Scored whole, in windows": {},
     "Cut, as bert-score does": {"long_text": "truncate"},
 }
 _LABELS = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
-_MOST_TOKENS = 48
+_MOST_TOKENS = 80
 
 
 def check_model_input(examples: Examples) -> None:
@@ -52,8 +52,9 @@ def _answer(form: Form) -> Answer:
                 "Token similarity",
                 note(
                     "Rows are the prediction's tokens and columns the reference's; a stronger colour is more "
-                    "alike. Each row's best match has its figure, and precision is about the mean of those. "
-                    "## marks the rest of a word."
+                    "alike. Beside each token stands its best match in the whole of the other text, marked • "
+                    "where it is on the map. Precision is the mean of the rows' figures, and recall of the "
+                    "columns' (a weighted mean, if rare tokens weigh more). ## marks the rest of a word."
                 ),
                 first_examples(views, len(scored.rows)),
             ),
@@ -72,26 +73,28 @@ def _rescaling(result: Result, baseline: tuple[float, ...]) -> Markup:
 
 def _heat_map(scored: ScoredSystem[BertScore], row: int) -> Markup:
     prediction, reference, label = scored.pair(row)
-    ours, theirs, cosines, is_cropped = similarity(scored.metric, prediction, reference, _MOST_TOKENS)
-    if not cosines.size:
+    found = similarity(scored.metric, prediction, reference, _MOST_TOKENS)
+    if found is None:
         return note("One of the texts has no tokens.")
+    ours, theirs, cosines, is_cropped = found
     # Nearly all cosines lie above 0.3, so an even ramp from 0 would paint every cell.
     shades = np.clip((cosines - 0.3) / 0.7, 0, 1) ** 1.5
+    is_best = np.isclose(cosines, ours.best[:, None], atol=1e-5) | np.isclose(cosines, theirs.best, atol=1e-5)
+    heading = Markup('<th scope="{}"><span>{}</span> <b>{:.0f}</b></th>')
     cell = Markup('<td style="background:rgb(139 92 246 / {:.2f})" title="{:.2f}">{}</td>')
     lines = [
-        Markup('<tr><th scope="row">{}</th>{}</tr>').format(
-            token,
-            Markup().join(
-                cell.format(shade, cosine, f"{100 * cosine:.0f}" if place == values.argmax() else "")
-                for place, (cosine, shade) in enumerate(zip(values, own_shades, strict=True))
-            ),
+        Markup("<tr>{}{}</tr>").format(
+            heading.format("row", token, 100 * ours.best[row]),
+            Markup().join(map(cell.format, shades[row], cosines[row], np.where(is_best[row], "•", ""))),
         )
-        for token, values, own_shades in zip(ours, cosines, shades, strict=True)
+        for row, token in enumerate(ours.tokens)
     ]
-    header = joined(Markup('<th scope="col"><span>{}</span></th>').format(token) for token in theirs)
-    table = Markup('<div class="scroll"><table class="heat"><tr><td></td>{}</tr>{}</table></div>')
+    header = joined(heading.format("col", token, 100 * best) for token, best in zip(*theirs, strict=True))
+    table = Markup(
+        '<div class="scroll"><table class="heat"><thead><tr><td></td>{}</tr></thead>{}</table></div>'
+    )
     remarks = [f"The columns are the {label.lower()}."] * (label != "Reference")
-    remarks += [f"The map shows {_MOST_TOKENS} tokens of each text at most."] * is_cropped
+    remarks += [f"The map shows the first {_MOST_TOKENS} tokens of each; the scores cover all."] * is_cropped
     return joined([table.format(header, joined(lines)), *map(note, remarks)])
 
 
@@ -103,7 +106,7 @@ PAGE = Page(
     pasted=text_boxes(BertScore.demo_inputs),
     uploads=[PREDICTION_FILE, REFERENCE_FILES],
     reading=reading_fields("prediction", "reference"),
-    options=[Choice("model", "Language and model", MODELS)],
+    options=[Choice("model", "Language and model", MODELS, sets=["lang"])],
     more_options=[*_SWITCHES, Choice("long_text", "Texts longer than the model's window", _LONG_TEXTS)],
     answer=_answer,
     limits={MODEL_INPUT: "BERTScore takes {:,} characters in all."},

@@ -45,20 +45,17 @@ PAGE = Page(
     uploads=[TABLES],
     reading=reading_fields(
         ("aspect", "document", "rater"),
-        Text("item_columns", "Columns of the systems shown", hint="--item-columns, separated by commas"),
-        Text("best_columns", "Columns of best choices", hint="--best-columns"),
-        Text("worst_columns", "Columns of worst choices", hint="--worst-columns"),
+        Text("item_columns", "Columns of the systems shown", hint="Separated by commas"),
+        Text("best_columns", "Columns of best choices"),
+        Text("worst_columns", "Columns of worst choices"),
         Choice(
             "answers",
             "Choices are",
             {"Told from the table": None, "Names": "names", "Positions: A, 1, left...": "positions"},
-            hint="--answers",
         ),
-        Switch(
-            "skip_unanswered", "Leave out blank answers, which otherwise are ties", hint="--skip-unanswered"
-        ),
+        Switch("skip_unanswered", "Leave out blank answers, which otherwise are ties"),
     ),
-    options=[Choice("on_invalid", "If a choice is not among its systems", _INVALID, hint="on_invalid")],
+    options=[Choice("on_invalid", "If a choice is not among its systems", _INVALID)],
     answer=_answer,
     limits=SCORES_LIMIT,
 )

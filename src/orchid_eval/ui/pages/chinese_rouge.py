@@ -12,16 +12,16 @@ MODES = {
         {"compat": "rouge-chinese"},
         "Used by LLaMA-Factory and ChatGLM. Punctuation counts, and a repeated n-gram counts once.",
     ),
-    "As the rouge package": Mode(
-        {"compat": "rouge"}, "ORCHID's recipe, here on jieba's words. Its ROUGE-L counts distinct words."
+    "As ORCHID: the rouge package": Mode(
+        {"compat": "rouge"}, "Here on jieba's words. Its ROUGE-L counts distinct words."
     ),
     "As the rouge-score package": Mode(
         {"compat": "rouge-score"}, "Used by evaluate's stock rouge. It keeps a-z and 0-9, and no Chinese."
     ),
 }
 _SWITCHES = [
-    Switch("keep_punctuation", "Count punctuation as tokens", hint="keep_punctuation"),
-    Switch("to_simplified", "Convert traditional characters", hint="to_simplified"),
+    Switch("keep_punctuation", "Count punctuation as tokens"),
+    Switch("to_simplified", "Convert traditional characters"),
 ]
 
 
@@ -37,6 +37,6 @@ PAGE = rouge_page(
     "How much of a reference summary a system's summary repeats. Chinese has no spaces, so the score "
     "depends on how the text is cut into words.",
     MODES,
-    [*_SWITCHES, Text("user_dict", "Words for jieba to keep whole", hint="user_dict, separated by commas")],
+    [*_SWITCHES, Text("user_dict", "Words for jieba to keep whole", hint="Separated by commas")],
     _options,
 )

@@ -3,15 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
+from markupsafe import Markup
+
 from ...analysis.comparison.findings import Findings, Request, find
 from ...analysis.comparison.scored import configure_metrics
 from ...files.formats.row_writers import delimited_text
 from ...files.messages import counted
 from ...reports.charts import Estimate, interval_plot
 from ...reports.comparison.compare import Comparison
-from ...reports.comparison.notes import notes
+from ...reports.comparison.notes import SIGNIFICANT, notes
 from ...reports.comparison.tables import paired_tables, score_table
-from ...reports.page import cards, html_table, note, section
+from ...reports.page import cards, joined, note, section
+from ...reports.tables import p_text
 from ...samples import COMPARED_HEADLINES
 from ...scoring.core.label_metric import LabelMetric
 from ...scoring.registry import metric_class
@@ -49,7 +52,7 @@ def _answer(form: Form) -> Answer:
     if examples.ids:
         inputs["ids"] = examples.ids
     if examples.paths and (column := form["groups"].strip()):
-        inputs["groups"] = examples.column(column, "--groups")
+        inputs["groups"] = examples.column(column, "groups")
     findings = find(Request(metrics=configure_metrics(name, options), **inputs))
     comparison = Comparison(findings)
     records = comparison.per_example()
@@ -57,7 +60,8 @@ def _answer(form: Form) -> Answer:
     tables = [score_table(findings, on_screen=True), *paired_tables(findings)]
     key = findings.scored[0].main_key
     return Answer(
-        headline=tiles(
+        headline=_verdicts(findings, key)
+        + tiles(
             (Tile(label, label, value, interval) for label, value, interval in _estimates(findings, key)),
             f"{key} on {counted(findings.overall.sample.size, 'example')}; small figures are 95 % intervals.",
         ),
@@ -67,7 +71,7 @@ def _answer(form: Form) -> Answer:
             ),
             section(
                 "Is the difference more than chance?" if len(tables) > 1 else "Figures",
-                *(html_table(each.header, each.rows, each.caption, each.labels) for each in reversed(tables)),
+                *(each.html() for each in reversed(tables)),
                 *map(note, notes(findings)),
             ),
         ],
@@ -80,6 +84,22 @@ def _answer(form: Form) -> Answer:
             **inputs_file,
         },
     )
+
+
+def _verdicts(findings: Findings, key: str) -> Markup:
+    """For each system, whether it differs from the first by more than chance."""
+    first, lines = findings.systems[0], []
+    for system, found in findings.overall.systems.items():
+        if key not in found.p_holm:
+            continue
+        gap, p = findings.scales[key] * found.differences[key][0], found.p_holm[key]
+        if p < SIGNIFICANT:
+            verdict = f"Yes: {system} scores {'higher' if gap > 0 else 'lower'} than {first}, beyond chance."
+        else:
+            verdict = f"No: the difference between {system} and {first} could be chance."
+        figures = f"{key} {gap:+.2f}, p {p_text(p)}"
+        lines.append(Markup('<p class="notice is-verdict"><b>{}</b> {}</p>').format(verdict, figures))
+    return joined(lines)
 
 
 def _estimates(findings: Findings, key: str) -> list[Estimate]:
@@ -99,7 +119,10 @@ PAGE = Page(
     pasted=[
         lines_box(_PASTED_SYSTEMS[0], "System A", _WEAKER),
         lines_box(_PASTED_SYSTEMS[1], "System B", _STRONGER),
-        lines_box("targets", "References (for abstractiveness, sources)", _REFERENCES),
+        replace(
+            lines_box("targets", "References (for abstractiveness, sources)", _REFERENCES),
+            sets=["references", "sources"],
+        ),
     ],
     uploads=[
         replace(PREDICTION_FILE, label="Each system's file, baseline first", several=True),
@@ -108,7 +131,7 @@ PAGE = Page(
     ],
     reading=[
         *reading_fields("prediction", "reference", "source"),
-        Text("groups", "Group column", hint="--groups, such as debate_id; groups are resampled whole"),
+        Text("groups", "Group column", hint="Such as debate_id; groups are resampled whole"),
     ],
     options=[Choice("metric", "Metric", _METRICS)],
     more_options=[replace(LABEL_MAP, label="Your own labels, for stance")],

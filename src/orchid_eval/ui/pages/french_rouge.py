@@ -8,9 +8,9 @@ MODES = {
     "Word stems": Mode({"use_stemmer": True}, "Snowball French, so that forms of one word match."),
     "Split at spaces": Mode({"tokenizer": "space"}, "Punctuation sticks to its word."),
     "Characters": Mode({"tokenizer": "char"}, "Letters match by chance, so scores run high."),
-    "As the rouge-score package": Mode(
+    "As BARThez: the rouge-score package": Mode(
         {"compat": "rouge-score"},
-        "Used by BARThez and evaluate's stock rouge. It cuts a word at every accent.",
+        "Also evaluate's stock rouge. It cuts a word at every accent.",
     ),
     "As the rouge package": Mode(
         {"compat": "rouge"}, "Case and punctuation count, and a repeated n-gram counts once."

@@ -26,7 +26,7 @@ _RELIABILITY = {
     "bws": f"Split-half is near 1 when random halves of the judgments give the same scores. Alpha {_ALPHA}",
     "likert": f"Read ordinal alpha, for which 4 against 5 is a smaller gap than 1 against 5. It {_ALPHA}",
 }
-_WHERE = Text("where", "Keep only some rows", hint="--where, as in: round=1,2,3; language=fr")
+_WHERE = Text("where", "Keep only some rows", hint="As in: round=1,2,3; language=fr")
 
 
 def table_box(sample: str, hint: str) -> Text:
@@ -34,9 +34,7 @@ def table_box(sample: str, hint: str) -> Text:
 
 
 def reading_fields(labels: Sequence[str], *own: Text | Switch | Choice) -> list[Text | Switch | Choice]:
-    columns = (
-        Text(f"{label}_column", f"{label.title()} column", hint=f"--{label}-column") for label in labels
-    )
+    columns = (Text(f"{label}_column", f"{label.title()} column") for label in labels)
     return [*own, *columns, _WHERE, ENCODING, SHEET]
 
 

@@ -46,12 +46,11 @@ PAGE = Page(
     uploads=[TABLES],
     reading=reading_fields(
         ("system", "aspect", "document", "rater"),
-        Text("rating_columns", "Columns of ratings", hint="--rating-columns, separated by commas"),
+        Text("rating_columns", "Columns of ratings", hint="Separated by commas"),
         Choice(
             "columns_are",
             "Several such columns are",
             {"Told from the table": None, "Aspects": "aspects", "Systems": "systems", "Raters": "raters"},
-            hint="--columns-are",
         ),
     ),
     options=_ENDS,

@@ -51,10 +51,10 @@ def rouge_page(
         pasted=text_boxes(metric.demo_inputs),
         uploads=[PREDICTION_FILE, REFERENCE_FILES],
         reading=reading_fields("prediction", "reference"),
-        options=[Choice("mode", "Tokens", modes)],
+        options=[Choice("mode", "Tokens", modes, sets=["compat", "tokenizer"])],
         more_options=[
             *own_fields,
-            Switch("as_written", "Keep case and character forms as written", hint="normalize=False"),
+            Switch("as_written", "Keep case and character forms as written", sets=["normalize"]),
             Switch("lsum", "Add ROUGE-Lsum, which matches sentence by sentence"),
             Text("sentence_ends", "Sentence ends for Lsum", hint=f"{metric.default_sentence_ends} if blank"),
         ],
