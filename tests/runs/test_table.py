@@ -61,13 +61,13 @@ def edited(source, target, change):
 def test_runs_get_the_tests_of_one_comparison(cli, together):
     rows = records(cli("table", "weak", "strong", "summary", "--format", "csv"))
     assert list(rows)[:3] == ["weak", "strong", "majority (baseline)"]
-    expected, prefix = together["systems"][1], "ORCHID stance (all split) accuracy"
+    expected, prefix = together["systems"][1], "ORCHID stance (all) accuracy"
     assert float(rows["strong"][prefix]) == pytest.approx(100 * expected["scores"]["accuracy"])
     assert float(rows["strong"][f"{prefix}_p_holm"]) == expected["p_holm"]["accuracy"] < 0.05
     assert float(rows["strong"][f"{prefix}_difference_low"]) == pytest.approx(
         100 * expected["differences"]["accuracy"][1]
     )
-    assert [bool(row["ORCHID summary (all split) rouge1"]) for row in rows.values()] == [
+    assert [bool(row["ORCHID summary (all) rouge1"]) for row in rows.values()] == [
         True,
         False,
         False,
@@ -78,7 +78,7 @@ def test_runs_get_the_tests_of_one_comparison(cli, together):
 def test_latex_has_task_headings_bold_stars_and_one_tabular(cli, together):
     printed = cli("table", "weak", "strong", "summary", "--format", "latex").stdout
     assert printed.count(r"\begin{tabular}") == 1
-    assert r"\multicolumn{2}{c}{ORCHID stance (all split)}" in printed
+    assert r"\multicolumn{2}{c}{ORCHID stance (all)}" in printed
     assert r"\cmidrule(lr){2-3} \cmidrule(lr){4-6}" in printed
     lines = [line for line in printed.splitlines() if line.count(" & ") == 5]
     header, weak, below, strong = ([cell.strip(" \\") for cell in line.split("&")] for line in lines[:4])
@@ -86,7 +86,7 @@ def test_latex_has_task_headings_bold_stars_and_one_tabular(cli, together):
     first, second = together["systems"]
     assert weak[1] == f"{100 * first['scores']['accuracy']:.2f}"
     assert "[{:.2f}, {:.2f}]".format(*(100 * end for end in first["intervals"]["accuracy"])) in below[1]
-    assert strong[1] == f"textbf{{{100 * second['scores']['accuracy']:.2f}*}}"
+    assert strong[1] == f"textbf{{{100 * second['scores']['accuracy']:.2f}\\rlap{{*}}}}"
     assert "not comparable with its paper" in printed
 
 
@@ -96,7 +96,7 @@ def test_scores_intervals_baselines_and_tests_can_be_left_out(cli, together):
     table = outcome.stdout.partition("\n\n")[0]
     assert table.splitlines()[2].split() == ["System", "F1", "pro", "Acc."]
     assert not set(table) & set("[*") and "baseline" not in table
-    assert "ORCHID summary (all split) has none of the scores" in outcome.stderr
+    assert "ORCHID summary (all) has none of the scores" in outcome.stderr
 
 
 def test_a_result_of_the_first_release_keeps_its_figures_and_tests(cli):
@@ -144,7 +144,7 @@ def test_runs_of_one_name_are_told_apart_by_their_folders(cli, together):
     shutil.copytree("weak", "5-shot")
     rows = records(cli("table", "weak", "5-shot", "./weak", "--format", "csv", "--no-baselines"))
     assert list(rows) == ["weak", "5-shot"]
-    assert rows["5-shot"]["ORCHID stance (all split) accuracy_p"] == "1.0"
+    assert rows["5-shot"]["ORCHID stance (all) accuracy_p"] == "1.0"
 
 
 def test_results_without_a_task_share_columns_only_if_they_may(cli, tmp_path):

@@ -150,6 +150,9 @@ def _cell(value: object, layout: str) -> str:
     text = escape(_text(value), layout)
     if isinstance(value, SmallCell) and text and layout == "latex":
         return f"{{\\scriptsize {value.translate(_LATEX)}}}"
+    if isinstance(value, ScoreCell) and value.mark and not value.interval and layout == "latex":
+        # The mark hangs in the margin, which keeps the decimal points in line.
+        text = rf"{decimals(value.value)}\rlap{{{value.mark}}}"
     if not (isinstance(value, ScoreCell) and value.is_best) or layout == "table":
         return text
     return f"**{text.strip()}**" if layout == "markdown" else f"\\textbf{{{text}}}"
@@ -188,7 +191,9 @@ def _markdown(rows: list[list[str]], widths: list[int], right: list[bool]) -> li
 
 def _latex(rows: list[list[str]], right: list[bool], spans: Sequence[Span]) -> list[str]:
     """Needs the booktabs package."""
-    header, *body = (" & ".join(row) + r" \\" for row in rows)
+    header = " & ".join(rows[0]) + r" \\"
+    # A row without a name belongs to the one above, and ends it.
+    body = [" & ".join(row) + r" \\" + r" \addlinespace[3pt]" * row[0].isspace() for row in rows[1:]]
     columns = "".join("r" if is_right else "l" for is_right in right)
     titles = "".join(
         rf" & \multicolumn{{{span.columns}}}{{c}}{{{escape(span.title, 'latex')}}}" for span in spans

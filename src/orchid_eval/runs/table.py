@@ -55,7 +55,7 @@ def results_table(
     remarks = []
     for section in sections:
         if (task := section.results[0].task) and task.name in TASKS:
-            unusual = [f"{task.split} split"] * (task.split != "test")
+            unusual = [] if task.split == "test" else [task.split]
             unusual += [f"first {task.limit:,}"] if task.limit else []
             section.title = TASKS[task.name].title + (f" ({', '.join(unusual)})" if unusual else "")
             remarks += [_ORCHID_CAVEAT] * (TASKS[task.name].dataset == "orchid")
