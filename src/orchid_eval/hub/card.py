@@ -7,19 +7,9 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from ..reports.page import page
-from ..scoring.registry import canonical_name
+from ..scoring.registry import metric_class
 from .assets import metric_folder
 
-# The Hub takes 60 characters at most.
-_SUMMARIES = {
-    "orchid_stance_f1": "Accuracy and F1 over the stances pro, con and mixed",
-    "chinese_rouge": "ROUGE for Chinese, by word or by character",
-    "french_rouge": "ROUGE for French, with its accents",
-    "multilingual_bertscore": "BERTScore for French and Chinese, with no truncation",
-    "abstractiveness": "How much of a summary is not copied from its source",
-    "bws_score": "Best-Worst Scaling, with intervals and reliability",
-    "likert_score": "Mean ratings, with intervals and rater agreement",
-}
 _RUNNING = """## Running this folder
 
 It is both a Space and an `evaluate` module, and needs only its own [requirements](requirements.txt).
@@ -46,7 +36,7 @@ def space_card(name: str, gradio_version: str | None, owner: str | None) -> str:
         "colorTo": "green",
         **(gradio if gradio_version else {"sdk": "static", "app_file": "index.html"}),
         "license": "apache-2.0",
-        "short_description": _SUMMARIES[canonical_name(name)],
+        "short_description": metric_class(name).summary,
         "tags": ["evaluate", "metric", "orchid-eval"],
     }
     # JSON values are YAML too, and keep a version such as 3.10 a text.

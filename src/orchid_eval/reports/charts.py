@@ -11,7 +11,7 @@ from ..scoring.core.label_metric import LabelMetric
 from ..scoring.core.row_metric import Rows, total
 from .page import joined
 
-Mark = Literal["unigram", "bigram", "lcs", "novel"]
+Mark = Literal["unigram", "bigram", "lcs", "novel", "unsupported", "contradicted"]
 
 
 class Estimate(NamedTuple):

@@ -51,7 +51,11 @@ STYLE = """
 .orchid mark.unigram { background: #8b5cf630; }
 .orchid mark.bigram { background: #8b5cf675; }
 .orchid mark.lcs { border-bottom: 2px solid var(--second); }
-.orchid mark.novel { background: #f59e0b66; }
+.orchid mark.novel, .orchid mark.unsupported { background: #f59e0b66; }
+.orchid mark.contradicted { background: #ef444466; }
+.orchid .claim { display: grid; gap: 0 1.5em; margin-top: .5em; border-top: 1px solid var(--line);
+  grid-template-columns: repeat(auto-fit, minmax(min(100%, 16em), 1fr)); }
+.orchid .claim .text { margin: 0; }
 .orchid i, .orchid mark, .orchid td { print-color-adjust: exact; }
 @media (max-width: 40em) {
   .orchid table { font-size: .8em; }
@@ -122,10 +126,10 @@ def code(text: str) -> Markup:
     return Markup("<p><code>{}</code></p>").format(text)
 
 
-def example(heading: str, texts: Iterable[tuple[str, str]]) -> Markup:
+def example(heading: str, texts: Iterable[tuple[str, str]], more: str = "") -> Markup:
     """A box of labelled texts, each plain or from `charts.highlighted`."""
     entries = joined(Markup('<dt>{}</dt><dd class="text">{}</dd>').format(*entry) for entry in texts)
-    return Markup('<div class="example"><b>{}</b><dl>{}</dl></div>').format(heading, entries)
+    return Markup('<div class="example"><b>{}</b><dl>{}</dl>{}</div>').format(heading, entries, more)
 
 
 def html_table(

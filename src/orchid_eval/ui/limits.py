@@ -12,6 +12,7 @@ INPUT_SIZE = Limit("ORCHID_EVAL_MAX_UPLOAD_BYTES", 10 * _MEGABYTE, "bytes")
 INPUT_FILES = Limit("ORCHID_EVAL_MAX_UPLOAD_FILES", 20, "files")
 INPUT_ROWS = Limit("ORCHID_EVAL_MAX_UPLOAD_ROWS", 20_000, "rows")
 MODEL_INPUT = Limit("ORCHID_EVAL_MAX_MODEL_CHARACTERS", 100_000, "characters")
+MODEL_SENTENCES = Limit("ORCHID_EVAL_MAX_MODEL_SENTENCES", 200, "sentences")
 HUMAN_SCORES = Limit("ORCHID_EVAL_MAX_PAGE_SCORES", 500, "scores")
 
 # The library's own limits suit one user's machine. A small workbook can unpack to far more than its size.

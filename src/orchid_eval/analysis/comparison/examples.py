@@ -26,6 +26,10 @@ class Ranking(NamedTuple):
     def values(self, system: str) -> Floats:
         return self.scored.example_scores(system)[self.key]
 
+    @property
+    def direction(self) -> int:
+        return self.scored.directions[self.key]
+
 
 def example_keys(findings: Findings) -> dict[str, Scored]:
     """The scores that one example has: a label has no F1."""
@@ -54,9 +58,10 @@ def shown_input(scored: Scored, system: str, name: str, row: int) -> Any:
 
 
 def worst_rows(rank: Ranking, values: Floats, count: int) -> list[int]:
-    """The lowest scores first. A perfect match of the reference is never among the worst."""
-    perfect = 1 if rank.scored.has_references else np.inf
-    return [int(row) for row in np.argsort(values, kind="stable")[:count] if values[row] < perfect]
+    """The lowest scores first, unless lower is better. A perfect score is never among the worst."""
+    merits = 1 - values if rank.direction < 0 else values
+    perfect = 1 if rank.direction else np.inf
+    return [int(row) for row in np.argsort(merits, kind="stable")[:count] if merits[row] < perfect]
 
 
 def differing_rows(before: Floats, after: Floats, count: int) -> list[int]:

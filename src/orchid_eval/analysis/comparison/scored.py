@@ -26,7 +26,6 @@ class Scored:
 
     @property
     def has_references(self) -> bool:
-        """Without them, as for abstractiveness, a higher score is not a better one."""
         return "references" in self.metric.inputs
 
     @property
@@ -40,6 +39,11 @@ class Scored:
     def scales(self) -> dict[str, int]:
         """What tables multiply each score by."""
         return self.keyed({key: 1 if key in self.metric.unscaled_keys else 100 for key in self.keys})
+
+    @cached_property
+    def directions(self) -> dict[str, int]:
+        """As `RowMetric.direction` gives them."""
+        return self.keyed({key: self.metric.direction(key) for key in self.keys})
 
     def example_scores(self, system: str, rows: slice = slice(None)) -> Scores:
         return self.keyed(self.metric.example_scores(self.rows[system][rows]))

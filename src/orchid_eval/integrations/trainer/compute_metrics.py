@@ -55,7 +55,7 @@ def compute_metrics(
     if sources is not None:
         sources = list(check_texts("sources", sources))
         if not any("sources" in metric.inputs for metric in metrics):
-            raise InputError("None of these metrics reads sources. Leave them out, or add abstractiveness.")
+            raise InputError("None of these metrics reads sources. Leave them out, or add one that does.")
     if references is not None:
         references = list(as_list("references", references))
     for metric in metrics:
@@ -129,7 +129,7 @@ class _TrainerMetrics:
             return self._sources
         if not outputs.has_inputs:
             raise InputError(
-                "abstractiveness needs the source texts. Give compute_metrics(..., sources=texts), or set "
+                "A metric needs the source texts. Give compute_metrics(..., sources=texts), or set "
                 'include_for_metrics=["inputs"] in the training arguments.'
             )
         return decode(self._tokenizer, outputs.inputs)

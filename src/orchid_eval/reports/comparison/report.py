@@ -7,13 +7,16 @@ from markupsafe import Markup
 
 from ...analysis.comparison.examples import Ranking, differing_rows, example_keys, shown_input, worst_rows
 from ...analysis.comparison.findings import Findings
+from ...scoring.core.columns import take_rows
 from ...scoring.core.label_metric import LabelMetric
+from ...scoring.faithfulness.metric import Faithfulness
 from ...scoring.rouge.chinese import ChineseRouge
 from ...scoring.rouge.french import FrenchRouge
 from ...scoring.rouge.metric import Rouge
 from ..charts import Estimate, confusion_matrix, histogram, interval_plot, overlap_legend
 from ..highlighting import highlighted_pair, shortened
 from ..page import cards, code, example, folded, fragment, note, page, section
+from ..sentence_marks import beside_evidence, doubtful, verdict_legend
 from .notes import notes
 from .tables import paired_tables, part_table, score_table
 
@@ -41,6 +44,7 @@ def report(findings: Findings, rank: Ranking, count: int) -> Markup:
         section("Breakdowns", *_breakdowns(findings)),
         section("Confusion matrices", cards(_confusion_matrices(findings))),
         section("Score distributions", *_distributions(findings, rank.key)),
+        section("Doubtful sentences", *_doubtful_sentences(findings, count)),
         section("Worst examples", *_worst_examples(findings, rank, count)),
         section("Largest differences", *_largest_differences(findings, rank, count)),
         section("Signatures", *map(code, findings.signatures.values())),
@@ -105,6 +109,25 @@ def _distributions(findings: Findings, open_key: str) -> Iterator[Markup]:
             yield folded(key, cards(figures), is_open=key == open_key)
 
 
+def _doubtful_sentences(findings: Findings, count: int) -> Iterator[Markup]:
+    """Of the least faithful summaries that have any, whichever score the other examples are ranked by."""
+    for scored in findings.scored:
+        if not isinstance(scored.metric, Faithfulness):
+            continue
+        yield verdict_legend()
+        for system in findings.systems:
+            scores = scored.metric.example_scores(scored.rows[system])
+            order = np.argsort(scores["faithfulness"], kind="stable")
+            rows = order[scores["unsupported"][order] > 0][:count].tolist()
+            details = scored.metric.example_details(take_rows(scored.columns[system], rows))
+            boxes = [
+                example(f"Example {findings.ids[row]}", [], beside_evidence(doubtful(sentences)))
+                for row, sentences in zip(rows, details["sentences"], strict=True)
+            ]
+            is_open = system == findings.systems[0]
+            yield folded(system, *boxes or [note("Every sentence is supported.")], is_open=is_open)
+
+
 def _worst_examples(findings: Findings, rank: Ranking, count: int) -> Iterator[Markup]:
     if _highlighter(findings, rank):
         yield note(overlap_legend())
@@ -112,7 +135,7 @@ def _worst_examples(findings: Findings, rank: Ranking, count: int) -> Iterator[M
         values = rank.values(system)
         rows = worst_rows(rank, values, count)
         boxes = [_example(findings, rank, row, {system: values[row]}) for row in rows]
-        summary = f"{system}: lowest {rank.key}"
+        summary = f"{system}: {'highest' if rank.direction < 0 else 'lowest'} {rank.key}"
         yield folded(summary, *boxes or [note("None falls short.")], is_open=system == findings.systems[0])
 
 

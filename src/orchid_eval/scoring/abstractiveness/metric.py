@@ -19,7 +19,7 @@ from ..core.row_metric import Rows, Scores, ratio
 from ..core.text_metric import TextMetric
 from ..rouge.counts import batch_ngrams, ngrams
 from ..text.decoding_faults import seem_swapped
-from ..text.language_check import has_chinese, is_french, sample
+from ..text.language_check import has_chinese, is_french, language_of, sample
 from ..text.numbers import has_unsupported_number
 from ..text.token_batch import TokenBatch, from_lists
 from ..text.words import word_splitter
@@ -28,7 +28,6 @@ ORDERS = (1, 2, 3, 4)
 # A row is each order's share of novel n-grams, whether the summary has any of each order, and then these.
 _REPETITION, _LENGTH, _UNSUPPORTED, _NO_SOURCE = range(2 * len(ORDERS), 2 * len(ORDERS) + 4)
 _BATCH_CHARACTERS = 500_000
-_LANGUAGE_SAMPLE = 2000
 _FREQUENT_WORDS = 500
 _WITHOUT_ASCII_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
@@ -59,7 +58,7 @@ class Abstractiveness(TextMetric):
             )
 
     def language_of(self, prediction: str, source: str) -> str:
-        return self.lang or ("zh" if has_chinese([(source or prediction)[:_LANGUAGE_SAMPLE]]) else "fr")
+        return self.lang or language_of(prediction, source)
 
     def tokens(self, text: str, language: str) -> list[str]:
         return _barthez_words(text) if self.compat else word_splitter(language).tokens(text)

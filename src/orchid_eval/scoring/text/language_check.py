@@ -15,6 +15,7 @@ _ACCENTED = re.compile("[à-öø-ÿœ]")
 # In UTF-8, each Han character starts with a higher byte. Deleting bytes is ten times faster than a search.
 _BYTES_OF_EARLIER_SCRIPTS = bytes(range(0xE3))
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 128, 120
+_SOURCE_SAMPLE = 2000
 
 
 def spaced_rows(column: Sequence[Any], most: int) -> Sequence[Any]:
@@ -34,6 +35,11 @@ def has_chinese(texts: list[str]) -> bool:
     return any(
         4 * sum(map(len, _HAN_RUN.findall(text))) >= len(text) for text in filter(_HAN_RUN.search, texts)
     )
+
+
+def language_of(summary: str, source: str) -> str:
+    """The source's script decides between "zh" and "fr"."""
+    return "zh" if has_chinese([(source or summary)[:_SOURCE_SAMPLE]]) else "fr"
 
 
 def is_unsegmented(texts: list[str]) -> bool:

@@ -44,8 +44,12 @@ def fold_french(text: str) -> str:
 
 
 def fold_and_join_han(text: str) -> str:
+    return join_han(fold(text))
+
+
+def join_han(text: str) -> str:
     """A BERT tokenizer decodes to "正 方 认 为", which must be segmented as "正方认为" is."""
-    return _SPACES_BETWEEN_HAN.sub("", fold(text))
+    return _SPACES_BETWEEN_HAN.sub("", text)
 
 
 def simplify(text: str) -> str:

@@ -1,0 +1,48 @@
+"""Show a summary's doubtful sentences beside their evidence."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from .charts import highlighted
+from .page import joined, note
+
+# An example's entry under "sentences" in the details of faithfulness.
+Sentences = Sequence[Mapping[str, Any]]
+_MOST_SENTENCES = 20
+
+
+def verdict_legend() -> Markup:
+    marks = highlighted([("unsupported", ["unsupported"]), ("contradicted", ["contradicted"])], " ")
+    return note(
+        Markup("{} These are a model's verdicts, and many are wrong: read the evidence.").format(marks)
+    )
+
+
+def doubtful(sentences: Sentences) -> Sentences:
+    return [sentence for sentence in sentences if sentence["verdict"] != "supported"]
+
+
+def beside_evidence(sentences: Sentences) -> Markup:
+    """A line for each sentence: its verdict, score and text on one side, its evidence on the other."""
+    line = Markup(
+        '<div class="claim"><div>{}<p class="text">{}</p></div><div>{}<p class="text">{}</p></div></div>'
+    )
+    lines = [
+        line.format(
+            note(_verdict(sentence)),
+            highlighted([(sentence["text"], [sentence["verdict"]] if doubtful([sentence]) else [])]),
+            note("evidence in the source"),
+            " […] ".join(excerpt["text"] for excerpt in sentence["evidence"]) or "The source is empty.",
+        )
+        for sentence in sentences[:_MOST_SENTENCES]
+    ]
+    if (rest := len(sentences) - _MOST_SENTENCES) > 0:
+        lines.append(note(f"… and {rest:,} more sentences"))
+    return joined(lines or [note("The summary is empty.")])
+
+
+def _verdict(sentence: Mapping[str, Any]) -> str:
+    number = " · a number or date is not in the source" if sentence["unsupported_number"] else ""
+    return f"{sentence['verdict']} · {100 * sentence['score']:.0f}{number}"

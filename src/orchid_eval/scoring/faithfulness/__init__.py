@@ -1,0 +1,1 @@
+"""Whether a summary is true to its source."""
