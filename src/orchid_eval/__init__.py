@@ -18,6 +18,7 @@ if _TYPE_CHECKING:
     from .reports.comparison.compare import compare
     from .runs.run import run
     from .scoring.registry import score
+    from .scoring.stance.labels import read_stance
     from .tasks.propagation import rouge_gap, side_inputs
     from .tasks.score import score_task
 
@@ -30,6 +31,7 @@ __all__ = [
     "compute_metrics",
     "load",
     "load_dataset",
+    "read_stance",
     "register",
     "rouge_gap",
     "run",
@@ -45,6 +47,7 @@ _HOMES = {
     "compute_metrics": "integrations.trainer.compute_metrics",
     "load": "hub.loading",
     "load_dataset": "corpora.loading",
+    "read_stance": "scoring.stance.labels",
     "register": "hub.registration",
     "rouge_gap": "tasks.propagation",
     "run": "runs.run",

@@ -12,11 +12,11 @@ from ..scoring.core.columns import as_list
 from ..scoring.core.errors import InputError, shown, warn
 from ..scoring.core.label_metric import UNREADABLE
 from ..scoring.core.row_metric import ratio
+from ..scoring.stance.columns import check_predicted_labels
 from ..scoring.stance.labels import (
     STANCES,
     LabelReader,
     advice_on_unreadable,
-    check_predicted_labels,
 )
 
 _FIELDS = ("debate_id", "stance", "utterances", "stances")

@@ -47,7 +47,7 @@ def test_logits_in_named_columns(score):
     assert score(NAME, predictions=logits, references=GOLD)["accuracy"] == 1
 
 
-@pytest.mark.parametrize(("label", "advice"), [(3, r'label_map=\{1: "pro"'), (-100, "leave those out")])
+@pytest.mark.parametrize(("label", "advice"), [(3, r"label_map=\{1: 'pro'"), (-100, "leave those out")])
 def test_a_reference_id_out_of_range(label, advice):
     with pytest.raises(InputError, match=advice):
         orchid_eval.score(NAME, predictions=[1, 2], references=[1, label])

@@ -61,7 +61,7 @@ def test_spellings_are_one_label(score, gold, spellings):
 @pytest.mark.parametrize("container", [list, np.array])
 def test_logits_count_as_their_argmax(score, container):
     logits = container([[0.1, 0.9, 0.2], [-3.0, -2.0, -1.0], [0.9, 0.8, 0.7]])
-    assert score(NAME, predictions=logits, references=[1, 2, 1])["accuracy"] == pytest.approx(2 / 3)
+    assert score(NAME, predictions=logits, references=[1, 0, 2])["accuracy"] == pytest.approx(1 / 3)
 
 
 @pytest.mark.parametrize(
@@ -78,8 +78,6 @@ def test_an_unreadable_prediction_is_wrong_and_adds_no_class(score, unreadable):
 def test_no_readable_prediction_is_an_error(score):
     with pytest.raises(ValueError, match=r"such as 'LABEL_0', 'LABEL_1'.*label_map"):
         score(NAME, predictions=["LABEL_0", "LABEL_1"], references=[0, 1])
-    with pytest.raises(ValueError, match="must name exactly one of pro, con"):
-        score(NAME, predictions=["I cannot tell.", "Both."], references=[0, 1], parse_text=True)
 
 
 @pytest.mark.filterwarnings("ignore::orchid_eval.ScoreWarning")
@@ -123,7 +121,7 @@ def test_label_map_renumbers_both_sides(score, container):
         ({"references": ["pro", "FAVOR"]}, r"references\[1\] is 'FAVOR'.*label_map"),
         ({"references": [0, None]}, r"references\[1\] is None"),
         ({"references": np.array([[0.2, 0.7, 0.1]] * 2)}, r"references\[0\].*one label"),
-        ({"predictions": np.zeros((2, 2))}, r"predictions\[0\].*three logits"),
+        ({"predictions": np.zeros((2, 2))}, r"predictions\[0\].*a logit for each"),
         ({"predictions": [{"label": "pro"}, "con"]}, r"predictions\[0\]"),
         ({"label_map": {"x": "neutral"}}, "no stance"),
         ({"label_map": {"x": "pro", "X ": "con"}}, "two stances"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...scoring.core.errors import InputError, option_text, shown, warn
-from ...scoring.stance.labels import label_key
+from ...scoring.stance.labels import canonical_label
 from ..cells import cell_text
 from ..messages import listed
 from ..table import Table
@@ -145,7 +145,7 @@ class ColumnPicker:
 
 def _comparable(reference: object) -> object:
     """Scripts save references as their tokenizer decoded them, with other spaces and case."""
-    return label_key("".join(cell_text(reference).split()))
+    return canonical_label("".join(cell_text(reference).split()))
 
 
 def _differing(ours: list[Any], theirs: list[Any]) -> list[int]:

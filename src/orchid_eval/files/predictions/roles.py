@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...scoring.core.errors import InputError, option_text, shown, warn
-from ...scoring.stance.labels import UNREADABLE, LabelReader
+from ...scoring.core.label_metric import UNREADABLE
+from ...scoring.stance.labels import LabelReader
 from ..cells import cell_text, name_key
 from ..messages import listed, settle
 from ..table import ONLY_COLUMN, Table, unnamed_column

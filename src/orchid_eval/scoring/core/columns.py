@@ -108,7 +108,7 @@ def join_batches(batches: Sequence[Columns]) -> Columns:
     joined: Columns = {}
     for name in dict.fromkeys(chain.from_iterable(batches)):
         parts: list[Any] = [batch[name] if name in batch else [None] * row_count(batch) for batch in batches]
-        if all(isinstance(part, np.ndarray) for part in parts):
+        if all(isinstance(part, np.ndarray) and part.shape[1:] == parts[0].shape[1:] for part in parts):
             joined[name] = np.concatenate(parts)
         else:
             joined[name] = list(chain.from_iterable(map(plain, parts)))

@@ -1,91 +1,28 @@
-"""Read stance labels: ids, names in English or Chinese, logits, and a model's free-text answers."""
+"""Turn labels into class ids: names in English or Chinese, ids, logits, and a model's free-text answers."""
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.columns import Column, as_column, plain
-from ..core.errors import InputError, shown, warn
+from ..core.columns import Column, plain
+from ..core.errors import InputError, option_text, shown
 from ..core.label_metric import UNREADABLE
+from .answers import AnswerReader
 
 STANCES = ("pro", "con", "mixed")
-LABEL_MAP_EXAMPLE = 'label_map={"LABEL_0": "pro", "LABEL_1": "con", "LABEL_2": "mixed"}'
-_NAMES = {"pro": 0, "con": 1, "mixed": 2, "正方": 0, "反方": 1, "混合": 2}
+_TRANSLATIONS: dict[object, str] = {"pro": "正方", "con": "反方", "mixed": "混合"}
+_TRANSLATIONS |= {chinese: str(english) for english, chinese in _TRANSLATIONS.items()}
 _WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,18}(\.0*)?")
-_NEGATION = (
-    r"(?:不是|并非|非|不属于|不支持|不同意|反对|反驳|(?<![a-z])not|n['’]t)[\s\"'“‘「]*(?:an?\s+|the\s+)?"
-)
+# A row of statistics grows with the square of this.
+_MOST_CLASSES = 30
 
 
-def check_predicted_labels(name: str, values: Any, first_row: int = 0) -> Column:
-    """One label a row; a row of three logits becomes its argmax."""
-    return _check_labels(name, values, first_row, one_hot=False)
-
-
-def check_gold_labels(name: str, values: Any, first_row: int = 0) -> Column:
-    """One label a row. Three numbers must be one-hot: logits here mean that the arguments are swapped."""
-    return _check_labels(name, values, first_row, one_hot=True)
-
-
-def _check_labels(name: str, values: Any, first_row: int, one_hot: bool) -> Column:
-    _review_class_names(name, values)
-    column = as_column(name, _in_stance_order(values))
-    if isinstance(column, np.ndarray):
-        if column.ndim == 1:
-            return column.copy()
-        if column.shape[1:] == (len(STANCES),) and not one_hot and np.isfinite(column).all():
-            return np.asarray(column.argmax(axis=1))
-    elif set(map(type, column)) <= {str, int}:
-        return column
-    return [
-        _one_label(plain(value), f"{name}[{row}]", one_hot) for row, value in enumerate(column, first_row)
-    ]
-
-
-def _stances_named(names: Any) -> list[int] | None:
-    """The stance of each name, if they are the three stances."""
-    stances = [_NAMES.get(str(label_key(name)), UNREADABLE) for name in names]
-    return stances if sorted(stances) == list(range(len(STANCES))) else None
-
-
-def _in_stance_order(values: Any) -> Any:
-    """A DataFrame of logits may name its columns."""
-    stances = _stances_named(values.columns) if hasattr(values, "iloc") and values.ndim == 2 else None
-    return values.iloc[:, np.argsort(stances)] if stances else values
-
-
-def _review_class_names(name: str, values: Any) -> None:
-    """Its ids are not turned into names, since the other side may hold bare ids in the same order."""
-    stances = _stances_named(getattr(getattr(values, "features", None), "names", ()))
-    if stances and stances != sorted(stances):
-        label_map = {number: STANCES[stance] for number, stance in enumerate(stances)}
-        warn(
-            f"The ClassLabel of {name} has another order than pro, con, mixed. "
-            f"Its ids are misread unless you pass label_map={label_map}."
-        )
-
-
-def _one_label(value: Any, place: str, one_hot: bool) -> Any:
-    if isinstance(value, list | tuple):
-        entries = [plain(entry) for entry in value]
-        if len(entries) == 1:
-            return _one_label(entries[0], place, one_hot)
-        are_scores = len(entries) == len(STANCES) and all(isinstance(e, int | float) for e in entries)
-        if are_scores and (not one_hot or sorted(entries) == [0, 0, 1]):
-            return (
-                int(np.argmax(entries)) if np.isfinite(max(entries)) and not np.isnan(entries).any() else None
-            )
-    elif value is None or isinstance(value, str | int | float) or type(value).__name__ == "NAType":
-        return value
-    other_form = "" if one_hot else ", or three logits in the order pro, con, mixed"
-    raise InputError(f"{place} is {shown(value)}. Give one label for each example{other_form}.")
-
-
-def label_key(label: object) -> object:
+def canonical_label(label: object) -> object:
     """One form for all spellings of a label, such as " Pro " and "pro", or "1", 1.0 and 1."""
     if isinstance(label, bool):
         # True equals 1, but says nothing about which stance is meant.
@@ -97,62 +34,141 @@ def label_key(label: object) -> object:
 
 
 class LabelReader:
-    """Maps labels to stance ids, or to UNREADABLE."""
+    """Maps labels to class ids, or to UNREADABLE."""
 
-    def __init__(self, label_map: Mapping[Any, Any] | None = None) -> None:
-        standard: dict[object, int] = {**_NAMES, 0: 0, 1: 1, 2: 2}  # type: ignore[dict-item]
+    def __init__(self, label_map: Mapping[Any, Any] | None = None, labels: Sequence[Any] = STANCES) -> None:
+        names = _class_names(labels)
+        self.classes = tuple(str(plain(label)).strip() for label in labels)
+        positions: dict[object, int] = {position: position for position in range(len(labels))}
+        # Where the classes are named -1, 0 and 1, a number is a name and not a position.
+        has_numbers = any(isinstance(name, int) for name in names)
+        self._standard = names if has_numbers else positions | names
         self.mapped: dict[object, int] = {}
         for label, target in (label_map or {}).items():
-            stance = standard.get(label_key(plain(target))) if np.isscalar(target) else None
-            if stance is None:
+            class_id = self.class_id(target, "label_map")
+            if self.mapped.setdefault(canonical_label(plain(label)), class_id) != class_id:
                 raise InputError(
-                    f"label_map sends {shown(label)} to {shown(target)}, which is no stance. "
-                    'Map each of your labels to "pro", "con" or "mixed".'
+                    f"{option_text('label_map')} sends spellings of {shown(label)} to two stances. Keep one.",
+                    option="label_map",
                 )
-            if self.mapped.setdefault(label_key(plain(label)), stance) != stance:
-                raise InputError(f"label_map sends spellings of {shown(label)} to two stances. Keep one.")
         # Under {1: "pro", -1: "con"}, an unmapped 0 is surely not a second number for pro.
-        renumbered = {stance for label, stance in self.mapped.items() if isinstance(label, int)}
-        self._stances = {
-            key: stance for key, stance in standard.items() if key not in renumbered
-        } | self.mapped
+        renumbered = {class_id for label, class_id in self.mapped.items() if isinstance(label, int)}
+        positions = {position: own for position, own in positions.items() if own not in renumbered}
+        self._by_label = (names if has_numbers else positions | names) | self.mapped
+        self._by_position = np.array(
+            [(positions | self.mapped).get(at, UNREADABLE) for at in range(len(labels))]
+        )
+        self._answers: dict[str, int] = {}
 
-    def read(self, column: Column, parse_text: bool = False) -> NDArray[np.intp]:
+    def class_id(self, label: object, option: str) -> int:
+        """The class that an option's value names."""
+        found = self._standard.get(canonical_label(plain(label))) if np.isscalar(label) else None
+        if found is None:
+            raise InputError(
+                f"{option_text(option)} names {shown(label)}, which is no stance: the classes are "
+                f"{', '.join(self.classes)}. For other classes, give {option_text('labels')}.",
+                option=option,
+            )
+        return found
+
+    def read(self, column: Column, parse_text: bool = False, name: str = "predictions") -> NDArray[np.intp]:
+        """`name` is what an error calls the column."""
         if isinstance(column, np.ndarray):
-            stances = np.full(len(column), UNREADABLE, dtype=np.intp)
-            for key, stance in self._stances.items():
-                if isinstance(key, int | float):
-                    np.putmask(stances, column == key, stance)
-            return stances
-        if bool in set(map(type, column)):
-            column = [label_key(label) for label in column]
-        by_label = {label: self._read_one(label, parse_text) for label in set(column)}
+            if column.ndim == 2:
+                self._check_width(column.shape[1], name, 0)
+                return np.asarray(self._by_position[column.argmax(axis=1)])
+            class_ids = np.full(len(column), UNREADABLE, dtype=np.intp)
+            for label, class_id in self._by_label.items():
+                if isinstance(label, int | float):
+                    np.putmask(class_ids, column == label, class_id)
+            return class_ids
+        # True equals 1, and logits are no keys, so these cannot be read once for each distinct value.
+        if set(map(type, column)) & {bool, list, dict}:
+            return np.array(
+                [self._read_row(value, parse_text, name, row) for row, value in enumerate(column)]
+            )
+        by_label = {label: self._read_label(label, parse_text) for label in set(column)}
         return np.fromiter(map(by_label.__getitem__, column), dtype=np.intp, count=len(column))
 
-    def _read_one(self, label: object, parse_text: bool) -> int:
-        key = label_key(label)
-        if key in self._stances:
-            return self._stances[key]
-        return self._find_in(key) if parse_text and isinstance(key, str) else UNREADABLE
+    def _read_row(self, value: Any, parse_text: bool, name: str, row: int) -> int:
+        if isinstance(value, dict):
+            named = [self._read_label(label, parse_text=False) for label in value]
+            value = list(value.values())
+            if sorted(named) == list(range(len(self.classes))):
+                return named[value.index(max(value))]
+        if isinstance(value, list):
+            self._check_width(len(value), name, row)
+            return int(self._by_position[value.index(max(value))])
+        return self._read_label(value, parse_text)
 
-    def _find_in(self, answer: str) -> int:
-        """The one stance that an answer names. A negated name ("不是正方") settles nothing."""
-        names = sorted((key for key in self._stances if isinstance(key, str) and key), key=len, reverse=True)
-        mentions = re.findall(f"({_NEGATION})??({'|'.join(map(_whole_word, names))})", answer)
-        named = {UNREADABLE if negation else self._stances[name] for negation, name in mentions}
-        return named.pop() if len(named) == 1 else UNREADABLE
+    def _read_label(self, label: object, parse_text: bool) -> int:
+        class_id = self._by_label.get(canonical_label(label), UNREADABLE)
+        if class_id != UNREADABLE or not parse_text or not isinstance(label, str):
+            return class_id
+        if label not in self._answers:
+            self._answers[label] = self._answer_reader.read(label)
+        return self._answers[label]
+
+    @cached_property
+    def _answer_reader(self) -> AnswerReader:
+        return AnswerReader(self._by_label)
+
+    def _check_width(self, width: int, name: str, row: int) -> None:
+        if width != len(self.classes):
+            raise InputError(
+                f"{name}[{row}] has {width} numbers. Give one label for each example, or a logit for each "
+                f"of {', '.join(self.classes)}. For other classes, give {option_text('labels')}.",
+                column=name,
+                row=row,
+            )
 
 
-def advice_on_unreadable(parse_text: bool) -> str:
+def _class_names(labels: Sequence[Any]) -> dict[object, int]:
+    """The id of each class by its name, and of a stance by its name in the other language too."""
+    values = list(map(plain, labels))
+    are_names = all(isinstance(value, str | int) and str(value).strip() for value in values)
+    names = {canonical_label(value): class_id for class_id, value in enumerate(values)} if are_names else {}
+    if not 2 <= len(names) == len(values) <= _MOST_CLASSES:
+        raise InputError(
+            f"{option_text('labels')} is {shown(labels)}. It names 2 to {_MOST_CLASSES} classes, each once, "
+            f"as in {option_text('labels', ['FAVOR', 'AGAINST'])}. Gold labels go in the references.",
+            option="labels",
+        )
+    return {
+        _TRANSLATIONS[name]: class_id for name, class_id in names.items() if name in _TRANSLATIONS
+    } | names
+
+
+def read_stance(answer: str, label_map: Mapping[Any, Any] | None = None) -> str | None:
+    """The stance that a model's answer gives, as `parse_text=True` reads it.
+
+    Args:
+        answer: What the model wrote, in Chinese or English, with any reasoning and markup.
+        label_map: `{your word: stance}`, for the words that your prompt asks for.
+
+    Returns:
+        "pro", "con" or "mixed"; None if the answer only mentions, denies or doubts a stance, or gives two.
+
+    Example:
+        >>> read_stance("<think>正方？不对。</think>答案：反方"), read_stance("It is not pro.")
+        ('con', None)
+    """
+    if not (answer is None or np.isscalar(answer)):
+        raise InputError(f"answer is {shown(answer)}. Give one answer, as a text.")
+    if not isinstance(label_map, Mapping | None):
+        raise InputError(f"label_map must be a dict or None, not {shown(label_map)}.", option="label_map")
+    (class_id,) = LabelReader(label_map).read([plain(answer)], parse_text=True)
+    return None if class_id == UNREADABLE else STANCES[class_id]
+
+
+def advice_on_unreadable(parse_text: bool, classes: Sequence[str] = STANCES) -> str:
     if parse_text:
         return (
-            f"An answer must name exactly one of {', '.join(_NAMES)}. Ask the model for one of these, "
-            "or give the words that it uses in label_map."
+            f'An answer must name exactly one of {", ".join(classes)}, as in "Answer: {classes[0]}". '
+            f"Ask the model for that, or give the words that it uses in {option_text('label_map')}."
         )
-    return f"Name your labels with {LABEL_MAP_EXAMPLE}, or read free-text answers with parse_text=True."
-
-
-def _whole_word(name: str) -> str:
-    """Latin names must stand alone, so that "con" is not found in "conclusion"."""
-    letter = "[0-9a-zà-ÿ]"
-    return f"(?<!{letter}){re.escape(name)}(?!{letter})" if name.isascii() else re.escape(name)
+    example = {f"LABEL_{class_id}": name for class_id, name in enumerate(classes[:3])}
+    return (
+        f"Name your labels with {option_text('label_map', example)}, "
+        f"or read free-text answers with {option_text('parse_text', True)}."
+    )

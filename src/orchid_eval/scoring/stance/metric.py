@@ -1,6 +1,6 @@
-"""Accuracy and F1 over ORCHID's three fixed stances."""
+"""Accuracy and F1 over a fixed set of classes: ORCHID's three stances, unless `labels` names others."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
@@ -9,22 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.columns import Columns, plain
-from ..core.errors import InputError, shown, warn
+from ..core.columns import Column, Columns, plain
+from ..core.errors import InputError, option_text, shown, warn
 from ..core.label_metric import UNREADABLE, LabelMetric, NoReadablePredictionError
 from ..core.metric import Result
 from ..core.row_metric import Rows, Scores, ratio, total
-from .labels import (
-    LABEL_MAP_EXAMPLE,
-    STANCES,
-    LabelReader,
-    advice_on_unreadable,
-    check_gold_labels,
-    check_predicted_labels,
-    label_key,
-)
+from .columns import check_gold_labels, check_predicted_labels
+from .labels import STANCES, LabelReader, advice_on_unreadable, canonical_label
 
-_ROWS_FOR_ORDER = 10_000
+# The check of the classes' order tries every order, on a sample.
+_ROWS_FOR_ORDER, _CLASSES_FOR_ORDER = 10_000, 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +36,12 @@ class Stance(LabelMetric):
 
     label_map: Mapping[Any, Any] | None = None
     parse_text: bool = False
+    labels: Sequence[Any] | None = None
+    macro_over: Sequence[Any] | None = None
+
+    def __post_init__(self) -> None:
+        # Making these checks the options against each other.
+        _ = self.reader, self.macro_classes
 
     @classmethod
     def display_name(cls, key: str) -> str:
@@ -51,92 +51,136 @@ class Stance(LabelMetric):
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return STANCES
+        return self.reader.classes
 
     @cached_property
     def reader(self) -> LabelReader:
-        return LabelReader(self.label_map)
+        return LabelReader(self.label_map, STANCES if self.labels is None else self.labels)
+
+    @cached_property
+    def macro_classes(self) -> list[int]:
+        """The ids of the classes in macro_f1."""
+        if self.macro_over is None:
+            return list(range(len(self.classes)))
+        class_ids = {self.reader.class_id(label, "macro_over") for label in self.macro_over}
+        if not 0 < len(class_ids) == len(self.macro_over):
+            raise InputError(
+                f"{option_text('macro_over')} is {shown(self.macro_over)}. Name classes, each once.",
+                option="macro_over",
+            )
+        return sorted(class_ids)
 
     def statistics(self, columns: Columns) -> Rows:
-        gold = self.reader.read(columns["references"])
+        gold = self.reader.read(columns["references"], self.parse_text, "references")
         if (unknown := np.flatnonzero(gold == UNREADABLE)).size:
-            row = int(unknown[0])
-            raise InputError(
-                f"references[{row}] is {shown(plain(columns['references'][row]))}, which is not pro, con or "
-                f"mixed (0, 1, 2); {unknown.size} of {len(gold)} references are unknown. "
-                + _about_unknown_reference(plain(columns["references"][row]))
-            )
-        predicted = self.reader.read(columns["predictions"], self.parse_text)
-        return self.rows_of(gold, predicted)
+            raise self._unknown_references(columns["references"], unknown)
+        return self.rows_of(gold, self.reader.read(columns["predictions"], self.parse_text))
 
     def review(self, rows: Rows, columns: Columns) -> None:
-        _review_order(self.confusion(total(rows[:: len(rows) // _ROWS_FOR_ORDER + 1]))[:, :UNREADABLE])
-        count = np.count_nonzero(self.confusion(rows)[..., UNREADABLE])
-        if not count:
-            return
-        predictions = columns["predictions"]
-        unread = np.flatnonzero(self.reader.read(predictions, self.parse_text) == UNREADABLE)
-        values = list(dict.fromkeys(shown(plain(predictions[row]), 30) for row in unread[:1000]))
-        advice = (
-            f"such as {', '.join(values[:5])}. " if values else "held by other processes. "
-        ) + advice_on_unreadable(self.parse_text)
-        if count == len(rows):
-            raise NoReadablePredictionError(f"None of the {count} predictions is a stance: values {advice}")
-        warn(f"{count} of {len(rows)} predictions are unreadable and count as wrong: values {advice}")
+        self._review_order(rows)
+        confusion = self.confusion(total(rows))
+        self._review_absent_classes(confusion.sum(axis=1))
+        if count := int(confusion[:, UNREADABLE].sum()):
+            self._review_unreadable(count, len(rows), columns["predictions"])
 
     def scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
-        correct, gold, predicted = _class_counts(self.confusion(totals))
+        correct, gold, predicted = self._class_counts(totals)
         f1 = ratio(2 * correct, gold + predicted)
-        overall = {"accuracy": correct.sum(axis=-1) / count, "macro_f1": f1.mean(axis=-1)}
-        return overall | _by_class("f1", f1)
+        overall = {
+            "accuracy": correct.sum(axis=-1) / count,
+            "macro_f1": f1[..., self.macro_classes].mean(axis=-1),
+        }
+        return overall | self._by_class("f1", f1)
 
     def detail_scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
-        correct, gold, predicted = _class_counts(self.confusion(totals))
-        return _by_class("precision", ratio(correct, predicted)) | _by_class("recall", ratio(correct, gold))
+        correct, gold, predicted = self._class_counts(totals)
+        precision, recall = ratio(correct, predicted), ratio(correct, gold)
+        return self._by_class("precision", precision) | self._by_class("recall", recall)
 
     def detail_facts(self, totals: NDArray[np.float64]) -> Result:
         confusion = self.confusion(totals).astype(int)
-        support = {key: int(value) for key, value in _by_class("support", confusion.sum(axis=-1)).items()}
+        support = {
+            key: int(value) for key, value in self._by_class("support", confusion.sum(axis=-1)).items()
+        }
         return support | {
             "confusion_matrix": confusion[:, :UNREADABLE].tolist(),
             "unreadable": int(confusion[:, UNREADABLE].sum()),
         }
 
     def settings(self) -> dict[str, Any]:
-        mapped = sorted(f"{label}={STANCES[stance]}" for label, stance in self.reader.mapped.items())
-        return {"label_map": ",".join(mapped) or None, "parse_text": self.parse_text}
+        settings = {} if self.labels is None else {"labels": ",".join(self.classes)}
+        if self.macro_over is not None:
+            settings["macro_over"] = ",".join(self.classes[class_id] for class_id in self.macro_classes)
+        mapped = sorted(f"{label}={self.classes[class_id]}" for label, class_id in self.reader.mapped.items())
+        return {**settings, "label_map": ",".join(mapped) or None, "parse_text": self.parse_text}
 
+    def _class_counts(self, totals: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
+        """For each class: its right predictions, its gold labels and all its predictions."""
+        confusion = self.confusion(totals)
+        correct = np.diagonal(confusion, axis1=-2, axis2=-1)
+        return correct, confusion.sum(axis=-1), confusion.sum(axis=-2)[..., :UNREADABLE]
 
-def _about_unknown_reference(label: object) -> str:
-    key = label_key(label)
-    if key == -100:
-        return "A Trainer marks rows to ignore with -100: leave those out of both sides."
-    example = 'label_map={1: "pro", 2: "con", 3: "mixed"}' if isinstance(key, int) else LABEL_MAP_EXAMPLE
-    return f"Say what your labels mean with label_map, as in {example}."
+    def _by_class(self, prefix: str, values: NDArray[Any]) -> Scores:
+        return {f"{prefix}_{name}": values[..., class_id] for class_id, name in enumerate(self.classes)}
 
-
-def _review_order(confusion: NDArray[np.float64]) -> None:
-    """Warn if renaming the predicted classes clearly beats both the accuracy and the majority class."""
-    counts, size = confusion.tolist(), confusion.sum()
-
-    def correct(order: tuple[int, ...]) -> float:
-        return float(sum(counts[gold][predicted] for predicted, gold in enumerate(order)))
-
-    best = max(permutations(range(len(STANCES))), key=correct)
-    # Four standard errors of a share, at least, so that a weak model's luck is not taken for it.
-    margin = max(0.1 * size, 2 * size**0.5)
-    if correct(best) > max(confusion.trace(), *map(sum, counts)) + margin:
-        meant = ", ".join(STANCES[gold] for gold in best)
-        warn(
-            f"Accuracy would be {correct(best) / size:.0%} if the predicted pro, con, mixed meant {meant}. "
-            "Ids and logits are read in the order pro, con, mixed; if yours have another, pass label_map."
+    def _unknown_references(self, references: Column, unknown: NDArray[np.intp]) -> InputError:
+        row = int(unknown[0])
+        label = plain(references[row])
+        is_number = isinstance(canonical_label(label), int)
+        label_map = {at + 1 if is_number else f"LABEL_{at}": name for at, name in enumerate(self.classes[:3])}
+        advice = (
+            f"Name other classes, as in {option_text('labels', ['FAVOR', 'AGAINST', 'NONE'])}, "
+            f"or say what your labels mean, as in {option_text('label_map', label_map)}."
+        )
+        if canonical_label(label) == -100:
+            advice = "A Trainer marks rows to ignore with -100: leave those out of both sides."
+        return InputError(
+            f"references[{row}] is {shown(label)}, which is not {', '.join(self.classes[:-1])} or "
+            f"{self.classes[-1]}; {unknown.size} of {len(references)} references are unknown. {advice}",
+            column="references",
+            row=row,
         )
 
+    def _review_unreadable(self, count: int, size: int, predictions: Column) -> None:
+        unread = np.flatnonzero(self.reader.read(predictions, self.parse_text) == UNREADABLE)
+        values = list(dict.fromkeys(shown(plain(predictions[row]), 30) for row in unread[:1000]))
+        examples = f"such as {', '.join(values[:5])}" if values else "held by other processes"
+        advice = f"values {examples}. {advice_on_unreadable(self.parse_text, self.classes)}"
+        # A harness may score one answer a call, and a model may refuse that one.
+        if count == size and not self.parse_text:
+            raise NoReadablePredictionError(
+                f"None of the {count} predictions is a stance: {advice}", column="predictions"
+            )
+        warn(f"{count} of {size} predictions are unreadable and count as wrong: {advice}")
 
-def _class_counts(confusion: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
-    correct = np.diagonal(confusion, axis1=-2, axis2=-1)
-    return correct, confusion.sum(axis=-1), confusion.sum(axis=-2)[..., :UNREADABLE]
+    def _review_absent_classes(self, support: NDArray[np.float64]) -> None:
+        absent = [self.classes[class_id] for class_id in self.macro_classes if not support[class_id]]
+        present = [name for name, count in zip(self.classes, support, strict=True) if count]
+        # With fewer examples than classes, some class is bound to be absent.
+        if absent and self.use_aggregator and len(present) > 1 and support.sum() >= len(self.classes):
+            warn(
+                f"No reference is {' or '.join(absent)}, so macro_f1 counts an F1 of 0 and cannot pass "
+                f"{1 - len(absent) / len(self.macro_classes):.0%}. If your data has fewer classes, "
+                f"give {option_text('labels', present)} or {option_text('macro_over', present)}."
+            )
 
+    def _review_order(self, rows: Rows) -> None:
+        """Warn if renaming the predicted classes clearly beats both the accuracy and the majority class."""
+        if len(self.classes) > _CLASSES_FOR_ORDER:
+            return
+        confusion = self.confusion(total(rows[:: len(rows) // _ROWS_FOR_ORDER + 1]))[:, :UNREADABLE]
+        counts, size = confusion.tolist(), confusion.sum()
 
-def _by_class(prefix: str, values: NDArray[Any]) -> Scores:
-    return {f"{prefix}_{stance}": values[..., position] for position, stance in enumerate(STANCES)}
+        def correct(order: tuple[int, ...]) -> float:
+            return float(sum(counts[gold][predicted] for predicted, gold in enumerate(order)))
+
+        best = max(permutations(range(len(self.classes))), key=correct)
+        # Four standard errors of a share, at least, so that a weak model's luck is not taken for it.
+        margin = max(0.1 * size, 2 * size**0.5)
+        if correct(best) > max(confusion.trace(), *map(sum, counts)) + margin:
+            usual, meant = ", ".join(self.classes), ", ".join(self.classes[gold] for gold in best)
+            warn(
+                f"Accuracy would be {correct(best) / size:.0%} if the predicted {usual} meant {meant}. "
+                f"Ids and logits are read in the order {usual}; "
+                f"if yours have another, pass {option_text('label_map')}."
+            )
