@@ -31,9 +31,13 @@ def chunk_debate(
 ) -> list[Chunk]:
     """Chunks of at most `max_tokens`, each cut after its last whole turn, or else sentence, clause or letter.
 
-    `debate` is a list of turns, which are joined by line feeds, or one text. `tokenizer` is a Hugging Face
-    tokenizer (its special tokens count) or a function from a text to its tokens or their number. Each chunk
-    repeats up to `overlap` tokens of the one before. Without overlap the chunks join to the whole text.
+    Args:
+        debate: A list of turns, which are joined by line feeds, or one text.
+        max_tokens: No chunk counts as more.
+        tokenizer: A Hugging Face tokenizer, whose special tokens count, or a function from a text to its
+            tokens or their number.
+        overlap: Each chunk repeats up to this many tokens of the one before. With 0, the chunks join to the
+            whole text.
 
     >>> [chunk.text for chunk in chunk_debate(["我方支持。理由有二。", "我方反对。"], max_tokens=8)]
     ['我方支持。', '理由有二。\\n', '我方反对。']

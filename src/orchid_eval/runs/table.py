@@ -97,7 +97,8 @@ def _test_runs(
     """A result holds no figures of single examples, so each run is scored again, with its own options."""
     scoring = runs[results[0].path].scoring
     keywords = {name: scoring[name] for name in ("split", "data_dir", "split_file", "recipe", "limit")}
-    task = load_task(scoring["task"], **keywords | ({"data_dir": data_dir} if data_dir else {}))
+    keywords["data_dir"] = data_dir or keywords["data_dir"]
+    task = load_task(scoring["task"], **keywords)
     again = {
         section.rows[result.path, name]: _scored_again(task, section, result, runs[result.path])
         for result in results

@@ -111,8 +111,8 @@ def compare_examples(
     def column(name: object, option: str) -> list[Any]:
         return _column(name, option, examples, task, encoding)
 
-    if groups is True:
-        groups = (task and task.grouping) or False
+    usual_groups = task.grouping if task and groups else None
+    group_name = usual_groups if isinstance(groups, bool) else groups
     breakdowns = [task.breakdown] if task and task.breakdown else []
     breakdowns += [by] if isinstance(by, str) else by
     request = Request(
@@ -121,8 +121,8 @@ def compare_examples(
         references=examples.references,
         sources=examples.sources,
         ids=examples.ids,
-        groups=None if groups is False else column(groups, "groups"),
-        group_name=groups or None,
+        groups=None if group_name is None else column(group_name, "groups"),
+        group_name=group_name,
         by=[name if name in LENGTHS else {name: column(name, "by")} for name in breakdowns],
         baselines=task.baselines if task and baselines else {},
         origin=task.origin(notes) if task else None,

@@ -185,8 +185,9 @@ def _idf_corpus(corpus: Columns) -> Sequence[str]:
     references, _ = flatten_references(corpus["references"])
     if len(set(references)) < 2:
         raise InputError(
-            "idf=True needs at least two different references: a token that is in every reference has no "
-            "weight, so with one reference none of its tokens would count. Score the whole set in one call, "
-            "or use idf=False."
+            f"{option_text('idf', True)} needs at least two different references: a token that is in every "
+            "reference has no weight, so with one reference none of its tokens would count. Score the "
+            f"whole set in one call, or use {option_text('idf', False)}.",
+            option="idf",
         )
     return references
