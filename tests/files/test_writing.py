@@ -66,9 +66,12 @@ def test_ctrl_c_between_the_two_renames_brings_the_old_folder_back(save, monkeyp
 @pytest.mark.parametrize("flag", ["--per-example=out.csv", "--per-example=out.xlsx", "--report=out.html"])
 def test_a_write_that_the_system_cuts_short_ends_cleanly(save, flag):
     target = flag.partition("=")[2]
-    save(
-        target, workbook([["system", "id"], ["old", 1]]) if target.endswith("xlsx") else "system,id\nold,1\n"
-    )
+    earlier = {
+        "out.csv": "system,id\nold,1\n",
+        "out.xlsx": workbook([["system", "id"], ["old", 1]]),
+        "out.html": '<!doctype html><body><main class="orchid">old',
+    }
+    save(target, earlier[target])
     save("p.txt", "pro\ncon\n" * 500)
     before = tree()
     code = (

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pytest
 
@@ -28,6 +29,14 @@ def test_tables_show_the_scores(cli, commands):
     row = next(line for line in cli(*commands["bws"]).stdout.splitlines() if line.startswith(NAME)).split()
     assert (row[1:3], row[5:8]) == (["1", "50.00"], ["75.0", "25.0", "8"])
     assert "**4.50 " in cli(*commands["likert"], "--format", "markdown").stdout
+
+
+def test_mean_ratings_are_plotted_on_the_scale(cli, commands, tmp_path):
+    cli(*commands["likert"], "-o", "scale=[0,10]", "--report", tmp_path / "report.html")
+    means = (tmp_path / "report.html").read_text(encoding="utf-8").partition("Mean ratings")[2]
+    plot = means.partition("</figure>")[0]
+    assert re.findall(r'class="point" style="left:([\d.]+)%', plot) == ["45.00", "35.00", "25.00"]
+    assert re.findall(r"[\d.]+", plot.partition('class="axis"')[2]) == ["0.00", "5.00", "10.00"]
 
 
 def test_csv_holds_numbers_and_guards_formulas(cli, commands):

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import re
 
 import openpyxl
 import pytest
@@ -142,7 +143,58 @@ def test_a_tie_can_be_written_in_the_raters_language(cli, tmp_path):
     ties = write_csv(
         tmp_path / "ties.csv", [row | {"best_style": x} for row, x in zip(rows, choices, strict=True)]
     )
-    assert cli("human", "bws", study, ties, "--json").json()["scores"] == {"sysAlder": 25, "sysBirch": -25}
+    result = cli("human", "bws", study, ties, "--json").json()
+    assert result["scores"] == {"sysAlder": 25, "sysBirch": -25}
+    assert (result["no_choice"], result["invalid"]) == (3, 0)
+
+    export = tmp_path / "answers.csv"
+    assert cli("human", "export", study, ties, "-o", export).status == 0
+    assert [(row["best"], row["worst"]) for row in read_csv(export)][:3] == [("tie", "tie")] * 3
+    assert cli("human", "bws", export, "--json").json() == result
+    for outcome in (cli("human", "bws", study, ties), cli("human", "bws", export)):
+        assert "4 judgments, 3 tied\n" in outcome.stdout
+        assert not re.search("valid|blank|no choice", outcome.stderr)
+
+
+def test_a_tie_is_not_read_back_as_a_vote_for_a_system_named_tie(cli, write, tmp_path):
+    files = [write("Un.", name="Tie.txt"), write("Deux.", name="other.txt"), "-s", write("Un.", name="s.txt")]
+    study, sheet, export = (tmp_path / name for name in ("study.sqlite", "sheet.csv", "answers.csv"))
+    cli("human", "plan", *files, "--kind", "bws", "--aspect", "style", "--ties", "--csv", sheet, "-o", study)
+    write_csv(sheet, [read_csv(sheet)[0] | {"best_style": "tie"}])
+    cli("human", "export", study, sheet, "-o", export)
+    assert cli("human", "bws", export, "--json").json()["scores"] == {"Tie": 0, "other": 0}
+
+
+def test_invalid_answers_are_all_listed_or_follow_the_flag(cli, tmp_path):
+    flags = ["--kind", "bws", "--aspect", "style", "--show", 3, "--csv", tmp_path / "sheet.csv"]
+    study = plan(cli, tmp_path, *flags, "--mturk", tmp_path / "batch.csv", documents=3)
+    rows = read_csv(tmp_path / "sheet.csv")
+    for row in rows:
+        letters = {row[f"summary_{letter}"][5]: letter for letter in "ABC"}
+        row |= {"rater": "one", "best_style": letters["0"], "worst_style": letters["2"]}
+    rows[0]["worst_style"] = rows[0]["best_style"]
+    # A system's name is no letter, and must not pass for a choice.
+    rows[2]["best_style"] = "sysAlder"
+    worker = {"WorkerId": "W", "Answer.best_style": "B", "Answer.worst_style": "B"}
+    batch = [{"Input.orchid_item": rows[1]["orchid_item"]} | worker]
+    files = [study, write_csv(tmp_path / "one.csv", rows), write_csv(tmp_path / "results.csv", batch)]
+
+    for step in ("bws", "export"):
+        refused = cli("human", step, *files)
+        assert refused.status == 2 and "--on-invalid drop" in refused.stderr
+        assert re.findall(r"(\w+).csv, line (\d)", refused.stderr) == [
+            ("one", "2"),
+            ("one", "4"),
+            ("results", "2"),
+        ]
+    # One of the four judgments is valid.
+    for fate, score in (("drop", 100), ("abstain", 25)):
+        expected = {"sysAlder": score, "sysBirch": 0, "sysCedar": -score}
+        result = cli("human", "bws", *files, "--on-invalid", fate, "--json").json()
+        assert (result["scores"], result["invalid"]) == (expected, 3)
+        assert cli("human", "export", *files, "--on-invalid", fate, "-o", tmp_path / "out.csv").status == 0
+        assert cli("human", "bws", tmp_path / "out.csv", "--json").json()["scores"] == expected
+    assert "1 of 9 answers" in cli("human", "status", *files).stdout
 
 
 @pytest.mark.parametrize(
@@ -164,7 +216,7 @@ def test_blank_answers_are_left_out_and_reported(cli, study, rows, tmp_path):
     outcome = cli("human", "export", study, write_csv(tmp_path / "one.csv", rows))
     assert len(outcome.stdout.splitlines()) == 1 + 6 * 3 - 1
     assert "line 4: blank answers left out" in outcome.stderr
-    assert "0 of 6 items have all their raters" in outcome.stderr
+    assert "5 of 12 answers" in outcome.stderr
 
 
 @pytest.mark.parametrize(
@@ -231,6 +283,25 @@ def test_an_export_replaces_an_export_but_no_filled_sheet(cli, study, rows, tmp_
     assert read_csv(sheet) == rows
     for files in ([study], [study, sheet]):
         assert cli("human", "export", *files, "-o", tmp_path / "answers.csv").status == 0
+
+
+def test_an_exported_csv_tells_excel_that_it_is_utf8(cli, study, rows, tmp_path):
+    sheet = write_csv(tmp_path / "filled.csv", [row | {"rater": "Zoé 李"} for row in rows])
+    cli("human", "export", study, sheet, "-o", tmp_path / "answers.csv")
+    printed = cli("human", "export", study, sheet).stdout
+    assert "Zoé 李" in printed and printed.startswith("document")
+    assert (tmp_path / "answers.csv").read_bytes() == b"\xef\xbb\xbf" + printed.encode()
+
+
+def test_a_report_replaces_a_report_but_no_other_page(cli, study, rows, tmp_path):
+    command = ["human", "bws", study, write_csv(tmp_path / "filled.csv", rows), "--report"]
+    assert [cli(*command, tmp_path / "report.html").status for _ in range(2)] == [0, 0]
+    (tmp_path / "index.html").write_text("<!doctype html><title>My site</title>", encoding="utf-8")
+    for page in (tmp_path / "index.html", tmp_path / "batch.layout.html"):
+        before = page.read_bytes()
+        refused = cli(*command, page)
+        assert refused.status == 2 and "which is no report" in refused.stderr
+        assert page.read_bytes() == before
 
 
 def test_a_second_sheet_flag_drops_no_rater(cli, study):

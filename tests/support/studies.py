@@ -7,7 +7,8 @@ import sqlite3
 from contextlib import closing
 from urllib.request import ProxyHandler, Request, build_opener
 
-from orchid_eval.studies.storage.store import MetricInputs, read_study
+from orchid_eval.studies.metric_inputs import metric_columns
+from orchid_eval.studies.storage.store import read_study
 
 SYSTEMS = ("sysAlder", "sysBirch", "sysCedar", "sysDogwood")
 BWS_ASPECTS = ("accuracy", "informativeness", "fluency")
@@ -134,5 +135,4 @@ class Client:
 
 def read_answers(path):
     """The stored answers, without the checks and warnings that scoring adds."""
-    study, judgments = read_study(path)
-    return MetricInputs.of(study.rules, judgments)
+    return metric_columns(*read_study(path))

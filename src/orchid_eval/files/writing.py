@@ -13,6 +13,8 @@ from .opening import STANDARD_STREAM, FilePath
 
 # The files that a command read. None stands for an option that was not given.
 Inputs = Iterable[FilePath | None]
+# The reports of every release have this after their style.
+_REPORT_MARK, _REPORT_HEAD_BYTES = b'<body><main class="orchid">', 2**16
 
 
 def write_text(path: FilePath, text: str, inputs: Inputs = ()) -> None:
@@ -54,12 +56,14 @@ def check_report(path: FilePath | None, inputs: Inputs = ()) -> None:
     if os.fspath(path) == STANDARD_STREAM:
         raise InputError(f"The scores go to standard output. Name a file for {option_text('report')}.")
     check_output(path, inputs)
-    if Path(path).is_file() and Path(path).suffix.lower() not in (".html", ".htm"):
+    if Path(path).is_file():
         with Path(path).open("rb") as existing:
-            if existing.read(9).lower() not in (b"", b"<!doctype"):
-                raise InputError(
-                    f"{option_text('report')} would overwrite {path}, which is no report. Name an .html file."
-                )
+            start = existing.read(_REPORT_HEAD_BYTES)
+        if start and _REPORT_MARK not in start:
+            raise InputError(
+                f"{option_text('report')} would overwrite {path}, which is no report. Choose another name.",
+                option="report",
+            )
 
 
 @contextmanager

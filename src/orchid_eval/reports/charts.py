@@ -21,13 +21,21 @@ class Estimate(NamedTuple):
 
 
 def interval_plot(
-    title: str, estimates: Sequence[Estimate], *, zero: bool = False, digits: int = 2
+    title: str,
+    estimates: Sequence[Estimate],
+    *,
+    zero: bool = False,
+    span: Sequence[float] | None = None,
+    digits: int = 2,
 ) -> Markup:
-    """A dot and its interval for each estimate, on one axis. `zero` draws a line at 0."""
+    """A dot and its interval for each estimate, on one axis: `span`, or the range of the estimates.
+
+    `zero` draws a line at 0.
+    """
     reach = [bound for estimate in estimates for bound in (estimate.value, *(estimate.interval or ()))]
     low, high = min(reach + [0.0] * zero, default=0.0), max(reach + [0.0] * zero, default=0.0)
     margin = (high - low) / 20 or 1.0
-    low, high = low - margin, high + margin
+    low, high = span or (low - margin, high + margin)
     place = placer(low, high)
     lines = []
     for label, value, interval in estimates:
@@ -35,7 +43,7 @@ def interval_plot(
         shapes = [shape("zero", place(0))] if zero else []
         if interval:
             text += f" [{interval[0]:.{digits}f}, {interval[1]:.{digits}f}]"
-            shapes.append(shape("range", place(interval[0]), place(interval[1])))
+            shapes.append(shape("range", place(max(interval[0], low)), place(min(interval[1], high))))
         lines.append(track(label, text, [*shapes, shape("point", place(value))]))
     return figure(title, *lines, axis(f"{bound:.{digits}f}" for bound in (low, (low + high) / 2, high)))
 

@@ -11,8 +11,8 @@ from ..files.judgments.headers import CODE_COLUMN
 from ..files.table import Table
 from ..scoring.core.errors import InputError, shown, warn
 from .planning.sheets import RATER_COLUMN, summary_columns
-from .serving.assignments import rater_name
-from .study import TIE, Judgment, Question, Study
+from .raters import rater_name
+from .study import TIE, InvalidAnswer, Judgment, Question, Study, Verdict
 from .verdicts import to_verdict
 from .wording import wording
 
@@ -42,23 +42,27 @@ def read_sheet(study: Study, table: Table) -> list[Judgment]:
         if row in rejected or not (codes[row] or any(cells.values())):
             continue
         if codes[row] not in study.items_by_code:
-            raise InputError(
-                f"{table.place(row)}: the study has no item {shown(codes[row])}. "
-                f"Give the study file that was planned with this sheet, and leave {CODE_COLUMN} unchanged."
+            raise table.error(
+                [row],
+                f"the study has no item {shown(codes[row])}. "
+                f"Give the study file that was planned with this sheet, and leave {CODE_COLUMN} unchanged.",
+                CODE_COLUMN,
             )
         for aspect in study.aspects:
-            if not any(cells[question.field] for question in study.questions_on(aspect)):
+            choices = [cells[question.field] for question in study.questions_on(aspect)]
+            if not any(choices):
                 blank.add(row)
                 continue
-            try:
-                verdict = to_verdict(study, aspect, cells)
-            except InputError as error:
-                raise InputError(f"{table.place(row)}: {error} An empty answer is left out.") from None
             if not raters[row]:
-                raise InputError(
-                    f"{table.place(row)}: the rater's name is missing, and the sheet has several."
+                raise table.error(
+                    [row], "the rater's name is missing, and the sheet has several.", RATER_COLUMN
                 )
-            judgments.append(Judgment(study.items_by_code[codes[row]], raters[row], aspect.name, verdict))
+            try:
+                verdict, invalid = to_verdict(study, aspect, cells), None
+            except InputError as error:
+                verdict, invalid = Verdict(), InvalidAnswer(f"{table.place(row)}: {error}", choices)
+            item = study.items_by_code[codes[row]]
+            judgments.append(Judgment(item, raters[row], aspect.name, verdict, invalid=invalid))
     for rows, fault in ((rejected, "rejected work"), (blank, "blank answers")):
         if rows:
             warn(f"{table.places(sorted(rows))}: {fault} left out.")
@@ -76,9 +80,10 @@ def _check_texts(study: Study, table: Table, codes: Sequence[str]) -> None:
             if item and text in known and text != item.summaries[position].strip():
                 moved.add(row)
     if moved:
-        raise InputError(
-            f"{table.places(sorted(moved))}: the summaries are not those that {CODE_COLUMN} stands for, so "
-            "the answers would count for the wrong systems. Undo any sorting or moving of single columns."
+        raise table.error(
+            sorted(moved),
+            f"the summaries are not those that {CODE_COLUMN} stands for, so "
+            "the answers would count for the wrong systems. Undo any sorting or moving of single columns.",
         )
 
 

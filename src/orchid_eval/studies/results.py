@@ -5,25 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..files.formats.reader import read_table
+from ..files.messages import counted
 from ..files.opening import check_distinct
-from ..scoring.core.errors import InputError, shown, warn
+from ..scoring.bws.judgments import OnInvalid
+from ..scoring.core.errors import InputError, option_text, shown, warn
 from .filled_sheets import read_sheet, sheet_headers
-from .storage.store import MetricInputs, is_study_file, read_study
+from .storage.store import is_study_file, read_study
 from .study import Judgment, Study
 
 _TOO_MANY_TO_AGREE = 20
-
-
-def read_results(
-    paths: Sequence[str | Path], encoding: str | None = None, sheet: str | None = None
-) -> MetricInputs:
-    study, judgments = gather(paths, encoding, sheet)
-    if not judgments:
-        raise InputError(
-            "The study has no answers yet. Collect some with `orchid-eval human serve`, "
-            "or name the filled sheets after the study file."
-        )
-    return MetricInputs.of(study.rules, judgments)
 
 
 def gather(
@@ -47,8 +37,55 @@ def gather(
             batches.append((path, read_sheet(study, table)))
     judgments = _merged(batches)
     _review_copies(batches)
-    _review_balance(study, judgments)
     return study, judgments
+
+
+def without_invalid(judgments: Sequence[Judgment], on_invalid: OnInvalid) -> list[Judgment]:
+    """The valid judgments. Any other is an error, or is named in a warning."""
+    if problems := _problems(judgments):
+        if on_invalid == "error":
+            raise invalid_answers_error(judgments, can_go_on=True)
+        fate = "left out" if on_invalid == "drop" else "kept with no choice"
+        warn("\n  ".join([f"{counted(len(problems), 'invalid answer')} {fate}:", *problems]))
+    return [judgment for judgment in judgments if not judgment.invalid]
+
+
+def invalid_answers_error(judgments: Sequence[Judgment], *, can_go_on: bool) -> InputError:
+    """Lists every line, so that one pass over the sheets mends them all."""
+    problems = _problems(judgments)
+    fix = "Correct each, or empty its cells to leave it out."
+    if can_go_on:
+        abstain, drop = (option_text("on_invalid", fate) for fate in ("abstain", "drop"))
+        fix = f"Correct each, count it as no choice with {abstain}, or leave it out with {drop}."
+    return InputError("\n  ".join([f"{counted(len(problems), 'invalid answer')}. {fix}", *problems]))
+
+
+def answers_given(study: Study, judgments: Sequence[Judgment]) -> int:
+    """Of those planned: an answer covers every aspect, and an item's extra raters do not count."""
+    return sum(min(*raters, study.rules.raters_per_item) for raters in _rater_counts(study, judgments))
+
+
+def review_balance(study: Study, judgments: Sequence[Judgment]) -> None:
+    """Warn if answers are missing, or if some items have more raters than others."""
+    counts = _rater_counts(study, judgments)
+    fewest, most = min(map(min, counts)), max(map(max, counts))
+    if fewest < study.rules.raters_per_item:
+        warn(
+            f"The study is not finished: {answers_given(study, judgments):,} of {study.answers_planned:,} "
+            "answers are in." + " The systems may not have been judged equally often." * (fewest < most)
+        )
+    elif fewest < most:
+        warn(f"Items have {fewest} to {most} raters, so the systems may not have been judged equally often.")
+
+
+def _problems(judgments: Sequence[Judgment]) -> list[str]:
+    return [judgment.invalid.problem for judgment in judgments if judgment.invalid]
+
+
+def _rater_counts(study: Study, judgments: Sequence[Judgment]) -> list[list[int]]:
+    """By item and aspect."""
+    counts = Counter((judgment.item.code, judgment.aspect) for judgment in judgments)
+    return [[counts[item.code, aspect.name] for aspect in study.aspects] for item in study.items]
 
 
 def _merged(batches: Sequence[tuple[str | Path, list[Judgment]]]) -> list[Judgment]:
@@ -77,17 +114,3 @@ def _review_copies(batches: Sequence[tuple[str | Path, list[Judgment]]]) -> None
             answers = frozenset((one.item.code, one.aspect, one.verdict) for one in judgments)
             if (first := first_seen.setdefault(answers, path)) != path:
                 warn(f"{first} and {path} hold the very same answers. If one is a copy, leave it out.")
-
-
-def _review_balance(study: Study, judgments: Sequence[Judgment]) -> None:
-    counts = Counter((judgment.item.code, judgment.aspect) for judgment in judgments)
-    raters = [[counts[item.code, aspect.name] for aspect in study.aspects] for item in study.items]
-    planned, fewest, most = study.rules.raters_per_item, min(map(min, raters)), max(map(max, raters))
-    if fewest < planned:
-        complete = sum(min(row) >= planned for row in raters)
-        warn(
-            f"The study is not finished: {complete:,} of {len(raters):,} items have all their raters "
-            f"({planned} each)." + (" The systems may not have been judged equally often." * (fewest < most))
-        )
-    elif fewest < most:
-        warn(f"Items have {fewest} to {most} raters, so the systems may not have been judged equally often.")

@@ -69,13 +69,27 @@ class Verdict(NamedTuple):
     rating: int | None = None
 
 
+class InvalidAnswer(NamedTuple):
+    """A sheet's cells that give no verdict."""
+
+    problem: str  # with the file and the line
+    choices: list[str]  # one for each question on the aspect
+
+
 class Judgment(NamedTuple):
+    """One rater's verdict on one aspect of an item. An answer is a rater's judgments on all aspects."""
+
     item: Item
     rater: str
     aspect: str
     verdict: Verdict
     answered_at: str | None = None
     seconds: float | None = None
+    invalid: InvalidAnswer | None = None
+
+    @property
+    def is_tie(self) -> bool:
+        return self.verdict == Verdict() and not self.invalid
 
 
 @dataclass(frozen=True)
@@ -93,6 +107,10 @@ class Study:
     def letters(self) -> str:
         """What raters call an item's summaries. A summary on its own needs no letter."""
         return LETTERS[: self.size] if self.size > 1 else ""
+
+    @property
+    def answers_planned(self) -> int:
+        return len(self.items) * self.rules.raters_per_item
 
     @cached_property
     def items_by_code(self) -> dict[str, Item]:

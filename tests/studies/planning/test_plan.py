@@ -205,3 +205,9 @@ def test_sources_of_other_articles_are_noticed(cli, data, tmp_path, task, refere
     )
     assert outcome.status == 0
     assert warning in outcome.stderr and bool(outcome.stderr) == bool(warning)
+
+
+def test_a_terminal_escape_in_a_systems_name_is_printed_escaped(cli, write, tmp_path):
+    files = [write("Un.", name="a\x1b[2Jb.txt"), "-s", write("Un deux.", name="sources.txt")]
+    outcome = cli("human", "plan", *files, "--preset", "orchid", "-o", tmp_path / "study.sqlite")
+    assert r"a\x1b[2Jb" in outcome.stdout and "\x1b" not in outcome.stdout + outcome.stderr

@@ -24,7 +24,7 @@ def rate(assignments, rater, rating, code=None, **options):
 
 
 def ratings(study):
-    columns = read_answers(study).columns
+    columns = read_answers(study)
     return list(zip(columns["raters"], columns["ratings"], strict=True))
 
 

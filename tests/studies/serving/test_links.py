@@ -65,7 +65,7 @@ def test_the_link_names_the_rater_and_the_code_goes_only_to_one_who_finished(cli
         assert [reply["completion"] for reply in work(backend, link)] == [None, None, "C0DE"]
     (latecomer,) = work(backend, links["(Prolific)"] | {"PROLIFIC_PID": "77b2"})
     assert latecomer["completion"] is None
-    assert set(read_answers(study).columns["raters"]) == {"Marie", "5f3a"}
+    assert set(read_answers(study)["raters"]) == {"Marie", "5f3a"}
 
 
 @pytest.mark.parametrize(

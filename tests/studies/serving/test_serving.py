@@ -48,7 +48,7 @@ def test_twenty_raters_in_two_tabs_each_lose_nothing_when_the_server_is_killed(c
         server.stop(signal.SIGKILL)
     for shift in shifts:
         assert isinstance(shift.exception(), OSError | http.client.HTTPException | None)
-    kept = len(read_answers(study).columns["best"])
+    kept = len(read_answers(study)["best"])
     assert 60 <= len(confirmed) < 180
     assert confirmed <= set(query(study, ANSWERED))
     assert kept == 3 * len(query(study, ANSWERED))
@@ -56,7 +56,7 @@ def test_twenty_raters_in_two_tabs_each_lose_nothing_when_the_server_is_killed(c
     with serve_cli("human", "serve", study) as server, ThreadPoolExecutor(40) as pool:
         list(pool.map(work, itertools.repeat(Client(server.url)), RATERS * 2))
     assert query(study, "PRAGMA integrity_check") == [("ok",)]
-    assert collections.Counter(read_answers(study).columns["raters"]) == dict.fromkeys(RATERS, 9 * 3)
+    assert collections.Counter(read_answers(study)["raters"]) == dict.fromkeys(RATERS, 9 * 3)
     assert_same_scores(
         cli("human", "bws", study, "--json").json()["by_aspect"], expected_bws(RATERS, 3, PAIRS)
     )

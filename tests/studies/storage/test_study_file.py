@@ -38,7 +38,7 @@ def test_a_version_1_rating_study_scores_on_its_own_scale_and_can_be_resumed(cli
     study = restore(tmp_path, "likert")
     outcome = cli("human", "likert", study, "--json")
     assert outcome.json()["scores"]["alpha"]["fluency"] == 6.5
-    assert "1 of 2 items have all their raters" in outcome.stderr
+    assert "3 of 4 answers" in outcome.stderr
 
     assignments = Assignments(study)
     assert (
@@ -85,7 +85,7 @@ def test_export_names_the_systems_and_changes_nothing(cli, tmp_path):
     assert cli("human", "export", study).stdout.splitlines()[:3] == [
         "document,rater,aspect,item1,item2,best,worst,code,answered_at,seconds",
         "7,'=1+1,accuracy,béta,alpha,alpha,béta,i0000000000000001,2026-01-01T10:00:30.500+00:00,30.5",
-        "7,'=1+1,fluency,béta,alpha,,,i0000000000000001,2026-01-01T10:00:30.500+00:00,30.5",
+        "7,'=1+1,fluency,béta,alpha,tie,tie,i0000000000000001,2026-01-01T10:00:30.500+00:00,30.5",
     ]
     for target in (study, shutil.copy(study, tmp_path / "copy.csv")):
         assert cli("human", "export", study, "-o", target).status == 2

@@ -11,7 +11,7 @@ from ...files.messages import counted, listed
 from ...scoring.bws.judgments import Design, read_judgments
 from ...scoring.bws.metric import BestWorst
 from ...scoring.core.columns import Columns
-from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.errors import InputError, option_text, shown, warn
 from ...scoring.core.judgment_columns import mean_of_known, quotient
 from ...scoring.likert.metric import Likert
 from ...scoring.likert.ratings import ALL_SYSTEMS, OVERALL, Ratings
@@ -27,7 +27,7 @@ def pair(metric: BestWorst | Likert, columns: Columns, automatic: AutomaticScore
     if automatic.by_summary and not by_summary:
         raise InputError(
             "The automatic scores are by summary, but the judgments name no documents. Name their column "
-            "with --document-column, or give one row of scores for each system."
+            f"with {option_text('document_column')}, or give one row of scores for each system."
         )
     judged_systems = (
         chain.from_iterable(columns["items"]) if "items" in columns else columns.get("systems", ())
@@ -47,7 +47,7 @@ def pair(metric: BestWorst | Likert, columns: Columns, automatic: AutomaticScore
             f"{len(lacking):,} of {len(keys):,} judged summaries have no automatic score, such as that of "
             f"{shown(lacking[0][1])} for document {shown(lacking[0][0], 30)}. The scores are for {known}. "
             "Name the documents alike on both sides (`score` counts lines from 1), or leave some out "
-            "with --where."
+            f"with {option_text('where')}."
         )
     documents, systems = (sorted(set(side)) for side in zip(*keys, strict=True))
 
@@ -120,7 +120,7 @@ def _of_ratings(metric: Likert, columns: Columns, by_summary: bool) -> HumanScor
 
 def _of_choices(metric: BestWorst, columns: Columns, by_summary: bool) -> HumanScores:
     """A summary's score is its system's, counted within its document."""
-    design = Design(read_judgments(columns, metric.on_invalid)[0])
+    design = Design(read_judgments(columns, metric.on_invalid, metric.ties)[0])
     aspects = design.split("aspect") if design.judgments[0].aspect else {}
     if len(aspects) != 1:
         aspects["all aspects" if aspects else OVERALL] = design

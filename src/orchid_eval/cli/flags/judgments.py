@@ -33,6 +33,7 @@ def add_judgment_arguments(parser: argparse.ArgumentParser, *kinds: Kind) -> Non
     )
     add = group.add_argument
     add("--where", action="append", default=[], metavar="COLUMN=V1,V2", help="keep matching rows; repeatable")
+    add("--exclude-rater", action="append", default=[], metavar="NAME", help="leave a rater out; repeatable")
     for label in _LABELS if "likert" in kinds else _LABELS[1:]:
         add(f"--{label}-column", action=OneValue, metavar="NAME", help=f"the column that names the {label}")
     if "likert" in kinds:
@@ -101,7 +102,7 @@ def layout_from(arguments: argparse.Namespace) -> Layout:
 
 
 def judgments_from(arguments: argparse.Namespace, kind: Kind | None) -> Judgments:
-    judgments = load_judgments(arguments.files, kind, layout_from(arguments))
+    judgments = load_judgments(arguments.files, kind, layout_from(arguments), arguments.exclude_rater)
     describe(judgments.descriptions)
     return judgments
 
@@ -130,7 +131,7 @@ def write_output(
     inputs: Sequence[str],
 ) -> None:
     """The report comes first, as a closed pipe ends the command; the scores are printed even if it fails."""
-    output = show(result)
+    output = show(result).noting_excluded(result.get("excluded_raters", ()))
     try:
         if arguments.report is not None:
             write_text(arguments.report, page(output.title, output.html(cautions)), inputs)

@@ -8,6 +8,7 @@ STEPS = {
     "plan": "design a balanced, blind study from the systems' outputs",
     "links": "give each rater a personal link, or Prolific its address",
     "serve": "collect the raters' answers in a browser",
+    "status": "show the answers so far, and each rater's pace and agreement",
     "export": "write a study's answers as CSV",
     "bws": "score best-worst judgments",
     "likert": "score ratings",

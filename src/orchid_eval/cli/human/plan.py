@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ...files.messages import counted
+from ...reports.table_formats import escape
 from ...scoring.core.errors import InputError
 from ...studies.planning.from_outputs import REFERENCE, plan_study
 from ...studies.planning.plan import write_plan
@@ -136,4 +137,4 @@ def _description(study: Study, systems: Sequence[str]) -> str:
         "items": f"{items:,} on {counted(documents, 'document')}, seed {rules.seed}",
         "answers": f"{answers:,} ({rules.raters_per_item} an item), from at least {counted(people, 'rater')}",
     }
-    return "\n".join(f"{label:<11}{fact}" for label, fact in facts.items())
+    return "\n".join(f"{label:<11}{escape(fact)}" for label, fact in facts.items())

@@ -38,6 +38,7 @@ class Judgments:
     # For each file, a line that says which columns were taken for what.
     descriptions: Sequence[str] = ()
     answer_columns: Sequence[str] = ()
+    excluded_raters: Sequence[str] = ()
 
     @contextmanager
     def naming_lines(self) -> Iterator[None]:

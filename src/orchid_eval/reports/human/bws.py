@@ -32,7 +32,12 @@ class AspectScores(NamedTuple):
 
 def bws_output(result: Result) -> Output:
     parts = _parts(result)
-    tables = [*map(_score_table, parts), _reliability_table(parts), _position_table(parts)]
+    undecided = "tied or invalid" if result["invalid"] else "tied"
+    tables = [
+        *(_score_table(part, undecided) for part in parts),
+        _reliability_table(parts),
+        _position_table(parts),
+    ]
     records = [record for part in parts for record in _records(part)]
     notes = [
         "score: % best - % worst. strength: Bradley-Terry, on a log scale; it allows for the opponents.",
@@ -77,7 +82,7 @@ def _records(part: AspectScores) -> list[dict[str, Any]]:
     ]
 
 
-def _score_table(part: AspectScores) -> ReportTable:
+def _score_table(part: AspectScores, undecided: str) -> ReportTable:
     rows = [
         [
             record["item"],
@@ -92,8 +97,9 @@ def _score_table(part: AspectScores) -> ReportTable:
         for record in _records(part)
     ]
     header = ["item", "rank", "score", *["95 % interval"] * bool(part.intervals)]
-    undecided = f", {part.details['no_choice']:,} with no valid choice" if part.details["no_choice"] else ""
-    caption = f"{part.name}: {counted(part.details['n'], 'judgment')}{undecided}"
+    caption = f"{part.name}: {counted(part.details['n'], 'judgment')}"
+    if part.details["no_choice"]:
+        caption += f", {part.details['no_choice']:,} {undecided}"
     return ReportTable(caption, [*header, "% best", "% worst", "shown", "strength"], rows)
 
 

@@ -30,7 +30,9 @@ def likert_output(result: Result) -> Output:
     }
     tallies = {aspect: {name: result["distribution"][name][aspect] for name in systems} for aspect in rated}
     means = (
-        interval_plot(aspect, [estimate for estimate in column if estimate.value is not None])
+        interval_plot(
+            aspect, [estimate for estimate in column if estimate.value is not None], span=result["scale"]
+        )
         for aspect, column in estimates.items()
     )
     charts = [

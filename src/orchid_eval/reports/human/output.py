@@ -20,6 +20,12 @@ class Output(NamedTuple):
     # Headings, each with its charts.
     charts: Sequence[tuple[str, Markup]]
 
+    def noting_excluded(self, raters: Sequence[str]) -> "Output":
+        """A table that is copied into a paper must still say who was left out."""
+        return (
+            self._replace(notes=[*self.notes, f"Raters left out: {', '.join(raters)}."]) if raters else self
+        )
+
     def text(self, layout: str = "table") -> str:
         if layout == "csv":
             return lay_out(list(self.records[0]), [list(record.values()) for record in self.records], layout)

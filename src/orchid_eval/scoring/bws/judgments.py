@@ -41,7 +41,7 @@ def _tuple(value: Any, column: str, row: int) -> tuple[str, ...]:
     return tuple(map(str, names))
 
 
-def read_judgments(columns: Columns, on_invalid: OnInvalid) -> tuple[list[BestWorstChoice], int]:
+def read_judgments(columns: Columns, on_invalid: OnInvalid, ties: bool) -> tuple[list[BestWorstChoice], int]:
     """The judgments that count, and how many were invalid."""
     size = len(columns["items"])
     documents, aspects, raters = (
@@ -64,7 +64,7 @@ def read_judgments(columns: Columns, on_invalid: OnInvalid) -> tuple[list[BestWo
         )
     if faults:
         _report_invalid(faults, size, on_invalid)
-    if undecided:
+    if undecided and not ties:
         warn(f"{undecided} of {size} judgments have no choice: their items count as shown, none as chosen.")
     if halves:
         warn(

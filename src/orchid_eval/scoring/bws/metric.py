@@ -34,9 +34,10 @@ class BestWorst(Metric):
     }
 
     on_invalid: OnInvalid = "error"
+    ties: bool = False
 
     def result(self, columns: Columns) -> Result:
-        judgments, invalid = read_judgments(columns, self.on_invalid)
+        judgments, invalid = read_judgments(columns, self.on_invalid, self.ties)
         design = Design(judgments)
         aspects = design.split("aspect") if judgments[0].aspect else {}
         _review(design, aspects)

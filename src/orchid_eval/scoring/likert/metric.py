@@ -68,6 +68,7 @@ class Likert(Metric):
         }
         if self.details:
             result |= {
+                "scale": list(map(float, self.scale)),
                 "agreement": agreements,
                 "distribution": self._distribution(ratings),
                 "n": len(ratings.values),

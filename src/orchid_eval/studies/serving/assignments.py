@@ -5,7 +5,6 @@ All state is in the study file, so a restarted server, a second tab or a second 
 
 import sqlite3
 import threading
-import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -13,13 +12,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ...scoring.core.errors import InputError, shown
+from ..raters import checked_name
 from ..storage.database import transaction
 from ..storage.store import read_study
 from ..study import Item, Verdict
 from ..verdicts import to_choices, to_verdict
 
 HOLD = timedelta(minutes=30)
-LONGEST_NAME = 80
 
 Outcome = Literal["saved", "corrected", "already_answered", "not_last"]
 
@@ -43,19 +42,6 @@ class Progress(NamedTuple):
     done: int
     total: int  # shrinks as other raters take items
     may_get_more: bool  # if another rater walks away from an item
-
-
-def rater_name(typed: str) -> str:
-    """A name without the invisible differences that would make one rater two."""
-    words = unicodedata.normalize("NFKC", typed).split()
-    return " ".join("".join(filter(str.isprintable, " ".join(words))).split())
-
-
-def checked_name(typed: str) -> str:
-    name = rater_name(typed)
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise InputError(f"A rater's name must have 1 to {LONGEST_NAME} characters, not {shown(typed)}.")
-    return name
 
 
 class Assignments:

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 
 from ...files.messages import listed
 from ...scoring.core.errors import InputError, option_text, shown, warn
+from ..raters import checked_name
 from ..storage.database import transaction
 from ..storage.schema import ADD_LINKS, LINKS_VERSION
-from .assignments import checked_name
 
 # Everyone from Prolific shares one link, which is stored under no name. Prolific adds the rater's id to it.
 PROLIFIC = ""

@@ -8,9 +8,10 @@ from typing import Any
 
 from ...scoring.core.errors import InputError, option_text
 from ...server import import_gradio, serve
+from ..raters import LONGEST_NAME
 from ..study import Item, Study
 from ..wording import wording
-from .assignments import LONGEST_NAME, Assignments
+from .assignments import Assignments
 from .links import PROLIFIC, LinkError, linked_rater, read_links
 
 Message = dict[str, Any]

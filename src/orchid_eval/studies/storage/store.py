@@ -4,39 +4,12 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
-from ..study import Aspect, Document, Item, Judgment, Kind, Rules, Study, Verdict
+from ..study import Aspect, Document, Item, Judgment, Rules, Study, Verdict
 from .database import damaged, schema_version, transaction
 from .schema import SCHEMA
-
-
-@dataclass(frozen=True)
-class MetricInputs:
-    """A study's judgments, one for each item, rater and aspect."""
-
-    kind: Kind
-    columns: dict[str, list[Any]]  # named as the inputs of bws_score or likert_score
-    options: dict[str, Any]  # the options of that metric which the study fixes
-
-    @classmethod
-    def of(cls, rules: Rules, judgments: Sequence[Judgment]) -> "MetricInputs":
-        columns: dict[str, list[Any]] = {
-            "aspects": [judgment.aspect for judgment in judgments],
-            "raters": [judgment.rater for judgment in judgments],
-            "documents": [judgment.item.document.name for judgment in judgments],
-        }
-        if rules.kind == "likert":
-            columns["ratings"] = [judgment.verdict.rating for judgment in judgments]
-            columns["systems"] = [judgment.item.systems[0] for judgment in judgments]
-            return cls(rules.kind, columns, {"scale": (rules.lowest, rules.highest)})
-        columns["items"] = [list(judgment.item.systems) for judgment in judgments]
-        columns["best"] = [judgment.item.system_at(judgment.verdict.best) for judgment in judgments]
-        columns["worst"] = [judgment.item.system_at(judgment.verdict.worst) for judgment in judgments]
-        return cls(rules.kind, columns, {})
 
 
 def is_study_file(path: str | Path) -> bool:
@@ -92,8 +65,9 @@ def _read_judgments(database: sqlite3.Connection, items: dict[int, Item]) -> lis
     ]
 
 
-def _seconds(start: str, end: str) -> float:
-    return (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()
+def _seconds(start: str, end: str) -> float | None:
+    """None for an answer to an item that had been freed, whose start is not known."""
+    return (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds() or None
 
 
 def study_bytes(study: Study) -> bytes:
