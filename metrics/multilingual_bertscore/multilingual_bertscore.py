@@ -18,6 +18,7 @@ class MultilingualBertscore(EvaluateAdapter, evaluate.Metric):
         normalize: make typographic punctuation and full-width forms plain first.
         device: "cpu" or "cuda"; by default the GPU, if there is one.
         progress: show a progress bar on long runs.
+        clean: remove reasoning and markup first.
         details: add rescaled precision and recall, intervals and the signature.
         use_aggregator: False gives a list of scores, one an example.
     Returns:

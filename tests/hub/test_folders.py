@@ -1,5 +1,7 @@
 """The folders under metrics/, their cards, and registration."""
 
+import pickle
+
 import pytest
 
 from orchid_eval.hub.assets import SCORING
@@ -7,7 +9,7 @@ from orchid_eval.scoring.registry import MODULE_NAMES, metric_class
 from orchid_eval.scoring.version import VERSION
 from support.commands import run_cli, run_python
 from support.documents import run_examples
-from support.modules import ROOT
+from support.modules import ROOT, load_folder
 
 CARDS = [
     pytest.param(name, marks=[pytest.mark.torch] * metric_class(name).needs_model) for name in MODULE_NAMES
@@ -31,6 +33,14 @@ rouge = evaluate.load(sys.argv[1])
 print(json.dumps(rouge.compute(predictions=["il pleut"], references=["il neige"])["rouge1"]))
 """
     assert run_python(program, ROOT / "metrics" / "french_rouge", cwd=tmp_path).json() == 0.5
+
+
+def test_a_loaded_module_is_pickled_to_a_new_process_with_its_options_and_rows(tmp_path):
+    rouge = load_folder("french_rouge", rouge_types=["rouge1"], clean=True)
+    rouge.add(prediction="<s>il pleut", reference="il neige")
+    (tmp_path / "module").write_bytes(pickle.dumps(rouge))
+    program = "import json, pickle; print(json.dumps(pickle.load(open('module', 'rb')).compute()))"
+    assert run_python(program, cwd=tmp_path).json() == {"rouge1": 0.5}
 
 
 @pytest.mark.parametrize("name", CARDS)

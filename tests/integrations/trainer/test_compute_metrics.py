@@ -150,7 +150,7 @@ def test_labels_that_mask_the_prompt():
 def test_answers_that_leak_into_the_inputs_are_refused():
     inputs, labels = training_layout()
     for predictions in (generated(inputs), np.roll(inputs, -1, axis=1)):  # Generated; teacher-forced.
-        with pytest.raises(InputError, match="inputs hold the answers"):
+        with pytest.raises(InputError, match=r"inputs hold the answers|shifted by one token"):
             compute_metrics("french_rouge", Letters())(evaluation(predictions, labels, inputs))
 
 
@@ -203,11 +203,43 @@ def test_references_of_another_set_do_not_pass_in_silence():
     with pytest.raises(InputError, match=r"2 references.*3 predictions"):
         compute_metrics("french_rouge", Letters(), references=REFERENCES[:2])(outputs)
     with pytest.warns(ScoreWarning, match="do not match"):
-        compute_metrics("french_rouge", Letters(), references=REFERENCES[1:] + REFERENCES[:1])(outputs)
+        compute_metrics("french_rouge", Letters(), references=["le vent", "il neige", "si"])(outputs)
     several = [[other, text] for other, text in zip(SOURCES, REFERENCES, strict=True)]
     assert compute_metrics("french_rouge", Letters(), references=several)(outputs) == rouge(
         references=several
     )
+
+
+@pytest.mark.parametrize("order", [[2, 0, 1], [1, 0, 2]])
+@pytest.mark.parametrize("width", [99, 5])
+def test_reordered_rows_are_matched_through_whole_or_cut_labels(order, width):
+    names = ["french_rouge", "abstractiveness"]
+    compute = compute_metrics(names, Letters(), references=REFERENCES, sources=SOURCES)
+    predictions, labels = ids(PREDICTIONS), ids(REFERENCES)[:, :width]
+    expected = rouge() | orchid_eval.score("abstractiveness", predictions=PREDICTIONS, sources=SOURCES)
+    assert compute(evaluation(predictions[order], labels[order])) == expected
+
+
+def test_reordered_rows_that_their_labels_do_not_tell_apart_are_refused():
+    references = ["oui", "oui", "non"]
+    compute = compute_metrics("abstractiveness", Letters(), references=references, sources=SOURCES)
+    with pytest.raises(InputError, match="group_by_length"):
+        compute(evaluation(ids(PREDICTIONS[::-1]), ids(references[::-1])))
+
+
+def test_references_that_correct_the_class_labels_are_used():
+    compute = compute_metrics("orchid_stance", references=["pro", "con", "mixed", "pro"])
+    assert compute(evaluation(LOGITS, LABELS))["accuracy"] == 1
+
+
+@pytest.mark.parametrize("prompt", ["", "~~~~~~~~"])
+@pytest.mark.parametrize("wrong", ["", "aeiou"])
+def test_the_argmax_of_causal_logits_is_refused(prompt, wrong):
+    labels = ids([prompt + text for text in REFERENCES])
+    predictions = np.roll(labels, -1, axis=1)
+    predictions[(predictions < 0) | np.isin(predictions, list(map(ord, wrong)))] = ord("x")
+    with pytest.raises(InputError, match=r"shifted by one token.*predict_with_generate"):
+        compute_metrics("french_rouge", Letters())(evaluation(predictions, labels))
 
 
 def test_generated_stances():

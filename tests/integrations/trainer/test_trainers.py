@@ -132,6 +132,38 @@ def test_every_way_of_evaluating_a_summariser_agrees_with_two_metrics(tmp_path, 
     assert logged(scores, expected) == pytest.approx(expected, abs=1e-6)
 
 
+GROUPED = {"train_sampling_strategy": "group_by_length"}
+
+
+def test_a_classifiers_references_follow_rows_that_are_grouped_by_length(tmp_path):
+    trainer = classification_trainer(tmp_path, **GROUPED)
+    trainer.preprocess_logits_for_metrics = lambda logits, labels: labels  # A perfect model.
+    names = [["正方", "con", "mixed"][stance] for stance in STANCES]
+    trainer.compute_metrics = orchid_eval.compute_metrics("orchid_stance", references=names)
+    output = trainer.predict(trainer.eval_dataset)
+    assert output.label_ids.tolist() != STANCES
+    assert output.metrics["test_accuracy"] == 1
+    trainer.compute_metrics = orchid_eval.compute_metrics("orchid_stance", references=["mixed", *names[1:]])
+    with pytest.raises(orchid_eval.InputError, match="group_by_length"):
+        trainer.evaluate()
+
+
+@pytest.mark.parametrize("mode", ["inputs and loss", "batch by batch"])
+def test_a_summarisers_texts_follow_rows_that_are_grouped_by_length(tmp_path, trained, mode):
+    trainer = summarisation_trainer(tmp_path, trained[0].model, **GROUPED, **EVAL_MODES[mode])
+    names, tokenizer = ["french_rouge", "abstractiveness"], trainer.processing_class
+    references = [f"{summary}€" for summary in SUMMARIES]  # The tokenizer loses the sign.
+    trainer.compute_metrics = orchid_eval.compute_metrics(
+        names, tokenizer, references=references, sources=ARTICLES
+    )
+    expected = orchid_eval.score("french_rouge", predictions=trained[1], references=references)
+    expected |= orchid_eval.score("abstractiveness", predictions=trained[1], sources=ARTICLES)
+    assert logged(trainer.evaluate(), expected) == expected
+    trainer.compute_metrics = orchid_eval.compute_metrics(names, tokenizer, sources=ARTICLES)
+    with pytest.raises(orchid_eval.InputError, match="group_by_length"):
+        trainer.evaluate()
+
+
 @pytest.mark.parametrize(("device", "message"), [(None, "Cannot load"), ("gpu", "cannot be used")])
 def test_a_missing_model_or_device_fails_before_training(tmp_path, device, message):
     pytest.importorskip("bert_score")

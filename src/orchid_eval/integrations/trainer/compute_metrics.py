@@ -7,9 +7,9 @@ from ...scoring.core.columns import as_list, check_texts
 from ...scoring.core.errors import InputError, shown, warn
 from ...scoring.core.label_metric import LabelMetric, NoReadablePredictionError
 from ...scoring.core.row_metric import RowMetric
-from ...scoring.registry import metric_class
 from ...scoring.selection import MetricNames, distinct_keys, options_by_metric, row_metric_class
 from .outputs import Outputs, are_token_ids
+from .row_order import Given, in_trainer_order, rows_with_class, rows_with_text
 from .texts import continuations, decode, warn_if_lossy, warn_if_unrelated
 
 Options = dict[str, dict[str, Any]]
@@ -68,17 +68,16 @@ def compute_metrics(
             metric.inputs["references"]("references", references, 0)
         # This loads what the metric needs, such as a model: better to fail now than after an epoch.
         metric.signature()
-    return _TrainerMetrics(by_metric, tokenizer, references, sources)
+    columns = {"references": references, "sources": sources}
+    given = {name: column for name, column in columns.items() if column is not None}
+    return _TrainerMetrics(by_metric, tokenizer, given)
 
 
 class _TrainerMetrics:
-    def __init__(
-        self, options: Options, tokenizer: Any, references: list[Any] | None, sources: list[str] | None
-    ) -> None:
+    def __init__(self, options: Options, tokenizer: Any, given: Given) -> None:
         self._options = options
         self._tokenizer = tokenizer
-        self._references = references
-        self._sources = sources
+        self._given = given
         self._outputs = Outputs()
 
     def __call__(self, evaluation: Any, compute_result: bool = True) -> dict[str, float]:
@@ -103,36 +102,53 @@ class _TrainerMetrics:
             inputs["predictions"] = decode(self._tokenizer, continuations(self._tokenizer, outputs))
         elif outputs.predictions and not isinstance(outputs.predictions[0], str):
             _check_classification(outputs, metrics)
-        if "references" in needed:
-            inputs["references"] = self._reference_rows(outputs, is_generated)
-        if "sources" in needed:
-            inputs["sources"] = self._source_texts(outputs)
+        for name, column in self._given.items():
+            _check_count(name, column, outputs)
+        labels, has_text_labels = outputs.labels, is_generated and are_token_ids(outputs.labels)
+        if has_text_labels:
+            labels = decode(self._tokenizer, labels)
+        # Generated labels beside class ids may be numbered in any way.
+        is_comparable = "references" in self._given and is_generated == has_text_labels
+        inputs |= self._given_in_order(labels if is_comparable else [], metrics)
+        if "references" in needed and "references" not in inputs:
+            inputs["references"] = labels
+            if has_text_labels:
+                warn_if_lossy(self._tokenizer, outputs.labels)
+        if "sources" in needed and "sources" not in inputs:
+            inputs["sources"] = _decoded_sources(self._tokenizer, outputs)
         return inputs
 
-    def _reference_rows(self, outputs: Outputs, is_generated: bool) -> list[Any]:
-        labels = outputs.labels
-        is_text = is_generated and are_token_ids(labels)
-        if is_text:
-            labels = decode(self._tokenizer, labels)
-        if self._references is None:
-            if is_text:
-                warn_if_lossy(self._tokenizer, outputs.labels)
-            return labels
-        _check_count("references", self._references, outputs)
-        if is_text and not any(issubclass(metric_class(name), LabelMetric) for name in self._options):
-            warn_if_unrelated(labels[: len(self._references)], self._references)
-        return self._references
-
-    def _source_texts(self, outputs: Outputs) -> list[str]:
-        if self._sources is not None:
-            _check_count("sources", self._sources, outputs)
-            return self._sources
-        if not outputs.has_inputs:
-            raise InputError(
-                "A metric needs the source texts. Give compute_metrics(..., sources=texts), or set "
-                'include_for_metrics=["inputs"] in the training arguments.'
+    def _given_in_order(self, labels: list[Any], metrics: list[RowMetric]) -> Given:
+        references = self._given.get("references", [])
+        if not labels or len(labels) != len(references):
+            return in_trainer_order(self._given, [])
+        if classifier := next((metric for metric in metrics if isinstance(metric, LabelMetric)), None):
+            classes = _class_ids(classifier, references)
+            return in_trainer_order(
+                self._given, rows_with_class(_class_ids(classifier, labels), classes), classes
             )
-        return decode(self._tokenizer, outputs.inputs)
+        given = in_trainer_order(self._given, rows_with_text(self._tokenizer, labels, references))
+        warn_if_unrelated(labels, given["references"])
+        return given
+
+
+def _class_ids(metric: LabelMetric, labels: list[Any]) -> list[int]:
+    """Empty where they are not the metric's classes, as dummy labels may not be."""
+    try:
+        gold = metric.inputs["references"]("references", labels, 0)
+        rows = metric.statistics({"predictions": gold, "references": gold})
+    except InputError:
+        return []
+    return list(metric.class_ids(rows)[0].tolist())
+
+
+def _decoded_sources(tokenizer: Any, outputs: Outputs) -> list[str]:
+    if not outputs.has_inputs:
+        raise InputError(
+            "A metric needs the source texts. Give compute_metrics(..., sources=texts), or set "
+            'include_for_metrics=["inputs"] in the training arguments.'
+        )
+    return decode(tokenizer, outputs.inputs)
 
 
 def _configure(name: str, options: Mapping[str, Any]) -> RowMetric:

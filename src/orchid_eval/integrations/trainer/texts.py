@@ -45,6 +45,8 @@ def continuations(tokenizer: Any, outputs: Outputs) -> list[Ids]:
     """The predictions, less the prompt with which a decoder-only model begins each."""
     predictions = outputs.predictions
     has_labels = are_token_ids(outputs.labels) and len(outputs.labels) == len(predictions)
+    if has_labels:
+        _check_not_shifted(tokenizer, outputs)
     masked = [_masked_length(row) for row in outputs.labels] if has_labels else [0]
     if outputs.has_inputs:
         prompts = outputs.inputs
@@ -106,6 +108,22 @@ def _could_come_from(label: str, references: str | Sequence[str]) -> bool:
 
 def _letters(text: str) -> list[str]:
     return [letter for letter in unicodedata.normalize("NFKD", text).casefold() if letter.isalnum()]
+
+
+def _check_not_shifted(tokenizer: Any, outputs: Outputs) -> None:
+    """Generated text is level with its labels or later, after a start token or a prompt; never earlier."""
+    pairs = list(zip(outputs.predictions, outputs.labels, strict=True))[:_ROWS_COMPARED]
+    if any(len(row) != len(labels) for row, labels in pairs):
+        return
+    predicted, wanted = (np.concatenate(side) for side in zip(*pairs, strict=True))
+    is_token = (wanted >= 0) & (wanted != getattr(tokenizer, "pad_token_id", None))
+    early, level, late = (np.sum(is_token & (np.roll(predicted, shift) == wanted)) for shift in (1, 0, -1))
+    if early > 2 * max(level, late) and 5 * early > is_token.sum() and early > len(pairs):
+        raise InputError(
+            "The predictions are the labels shifted by one token, as the argmax of a causal model's logits "
+            "is. Each was chosen after reading the right tokens before it, so this is not text that the "
+            "model would write. Use Seq2SeqTrainer with predict_with_generate=True."
+        )
 
 
 def _masked_length(labels: Ids) -> int:

@@ -7,8 +7,9 @@ and is unsafe under threads.
 import inspect
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
-from importlib import metadata
+from importlib import import_module, metadata
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..version import VERSION
@@ -103,8 +104,17 @@ class EvaluateAdapter(_Base):  # type: ignore[misc]
         return self._pending_rows
 
     def __reduce__(self) -> tuple[Any, ...]:
-        rebuild = partial(type(self), distributed=self._distributed, **self._arguments, **self._options)
+        rebuild = partial(self._builder(), distributed=self._distributed, **self._arguments, **self._options)
         return (rebuild, (), {"_pending": list(self._pending), "_pending_rows": len(self)})
+
+    def _builder(self) -> Any:
+        """A new process cannot import the copy that `evaluate.load` made, but it can import the package."""
+        if type(self).__module__.startswith("evaluate_modules."):
+            with suppress(ImportError):
+                package = import_module("orchid_eval")
+                if package.__version__ == VERSION:
+                    return partial(package.load, self.name)
+        return type(self)
 
     def _info(self) -> Any:
         from datasets import Features, Sequence, Value
