@@ -13,9 +13,11 @@ class OrchidStanceF1(EvaluateAdapter, evaluate.Metric):
         references: the gold labels.
         label_map: {your label: stance}, for both sides.
         parse_text: find the stance in a free-text answer.
+        labels: other classes, in id order, such as ["FAVOR", "AGAINST", "NONE"].
+        macro_over: the classes in macro_f1.
         details: add precision, recall, support, the confusion matrix, intervals and the signature.
     Returns:
-        accuracy, macro_f1, f1_pro, f1_con, f1_mixed
+        accuracy, macro_f1, f1_pro, f1_con, f1_mixed; with labels, f1_<label>
     """
 
     metric = Stance

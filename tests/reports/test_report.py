@@ -68,6 +68,23 @@ def test_abstractiveness_is_shown_against_the_source():
     assert marked(html.partition("Example 1")[2]) == ["chat", "chat"]
 
 
+def test_chinese_is_marked_by_its_words_without_lang():
+    html = compare("abstractiveness", {"a": ["我们喜欢音乐"]}, sources=["他们不喜欢体育"]).to_html()
+    assert marked(html.partition("Example 1")[2]) == ["喜欢", "喜欢"]
+
+
+def test_an_answer_stands_beside_the_label_read_from_it():
+    answers = ["<i>答案：反方", "抱歉"]
+    with pytest.warns(UserWarning, match="unreadable"):
+        comparison = compare("orchid_stance", {"a": answers}, ["pro", "mixed"], parse_text=True)
+    assert [(row["answer"], row["prediction"]) for row in comparison.per_example()] == [
+        (answers[0], "con"),
+        ("抱歉", "抱歉"),
+    ]
+    shown = re.findall(r'<dd class="text">(.*?)</dd>', comparison.to_html())
+    assert shown == ["&lt;i&gt;答案：反方", "con", "pro", "抱歉", "unreadable", "mixed"]
+
+
 @pytest.mark.browser
 @pytest.mark.parametrize(("width", "scheme"), [(1200, "light"), (360, "dark")])
 def test_a_report_shows_texts_as_typed_and_needs_nothing_else(browser, cli, tmp_path, width, scheme):  # noqa: F811

@@ -211,7 +211,33 @@ def test_stance_shows_the_baseline_and_the_wrong_rows(tmp_path):
     reply = ask("orchid_stance_f1", **CASES["orchid_stance_f1"].pasted)
     assert reply.all(r"always (\w+).*?Accuracy</span><span>(.*?)<") == [("con", "50.00")]
     reply = ask("orchid_stance_f1", **written(tmp_path, CASES["orchid_stance_f1"].files))
-    assert reply.all(r'<td class="label">(.*?)<') == ["2", "con", "pro", "我不同意"]
+    assert reply.all(r'<td class="label">(.*?)<') == ["3", "con", "pro", "我不同意"]
+
+
+def test_stance_answers_stand_beside_their_labels_in_another_scheme(tmp_path, monkeypatch):
+    table = "微博,topic,prediction,label\n早该这样,假期,<b>答案：支持,FAVOR\n成本太高了,假期,不支持,AGAINST\n"
+    files = written(tmp_path, {"prediction_files": ("run.csv", table)})
+    reply = ask(
+        "orchid_stance_f1", **files, labels="FAVOR, AGAINST, NONE", macro_over="FAVOR", parse_text=True
+    )
+    assert reply.scores == {"accuracy": "50.00", "macro_f1": "100.00"}
+    wrong = ["3", "AGAINST", "unreadable", "不支持", "成本太高了"]
+    assert reply.all(r'<td class="label">(.*?)<') == [
+        *wrong,
+        "2",
+        "FAVOR",
+        "FAVOR",
+        "<b>答案：支持",
+        "早该这样",
+        *wrong,
+    ]
+    rows = csv.DictReader(io.StringIO(reply.downloads["per-example.csv"].decode("utf-8-sig")))
+    assert [(row["prediction"], row["read_as"]) for row in rows] == [
+        ("<b>答案：支持", "FAVOR"),
+        ("不支持", "unreadable"),
+    ]
+    with pytest.warns(UserWarning, match="unreadable"):
+        assert_the_code_gives_the_result(reply, tmp_path, monkeypatch)
 
 
 def test_the_csv_holds_every_example_and_no_formula():

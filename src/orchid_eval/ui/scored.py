@@ -55,10 +55,14 @@ class ScoredSystem(Generic[_Metric]):
         closest = self.metric.closest_reference(prediction, references)
         return prediction, closest, f"Closest of {counted(len(references), 'reference')}"
 
-    def answer(self, headline: Sequence[Tile], meaning: str, views: Sequence[Markup]) -> Answer:
+    def answer(
+        self, headline: Sequence[Tile], meaning: str, views: Sequence[Markup], **more_columns: Sequence[Any]
+    ) -> Answer:
+        """`more_columns` go into the CSV file of examples."""
         code, inputs_file = metric_code(self.metric.name, self.inputs, self.options)
         texts = {name.removesuffix("s"): values for name, values in self.inputs.items() if name != "sources"}
         table = {"id": self.ids, **{key: values.tolist() for key, values in self.by_example.items()}, **texts}
+        table |= more_columns
         count = len(self.rows)
         caption = f"{meaning} Scored on {counted(count, 'example')}" + (
             f"; small figures are {'rough ' * (count < FEW_GROUPS)}95 % intervals." if count > 1 else "."

@@ -111,7 +111,10 @@ def per_example(findings: Findings) -> Iterator[Record]:
     """A record for each system and example, made as it is asked for."""
     size = findings.overall.sample.size
     labels = _part_labels(findings)
+    metric = findings.scored[0].metric
+    reads_answers = isinstance(metric, LabelMetric) and metric.reads_answers
     for system in findings.systems:
+        answers = findings.scored[0].columns[system]["predictions"]
         for start in range(0, size, _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
             scores = {
@@ -125,6 +128,7 @@ def per_example(findings: Findings) -> Iterator[Record]:
                     "id": findings.ids[row],
                     **{name: values[row] for name, values in labels.items()},
                     **{key: values[row - start] for key, values in scores.items()},
+                    **({"answer": plain(answers[row])} if reads_answers else {}),
                     "prediction": shown_input(findings.scored[0], system, "predictions", row),
                     "reference": _reference(findings, row),
                 }

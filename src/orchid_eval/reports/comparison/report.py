@@ -7,12 +7,15 @@ from markupsafe import Markup
 
 from ...analysis.comparison.examples import Ranking, differing_rows, example_keys, shown_input, worst_rows
 from ...analysis.comparison.findings import Findings
+from ...analysis.comparison.scored import Scored
 from ...scoring.core.columns import take_rows
 from ...scoring.core.label_metric import LabelMetric
+from ...scoring.core.row_metric import RowMetric
 from ...scoring.faithfulness.metric import Faithfulness
 from ...scoring.rouge.chinese import ChineseRouge
 from ...scoring.rouge.french import FrenchRouge
 from ...scoring.rouge.metric import Rouge
+from ...scoring.text.language_check import has_chinese
 from ..charts import Estimate, confusion_matrix, histogram, interval_plot, overlap_legend
 from ..highlighting import highlighted_pair, shortened
 from ..page import cards, code, example, folded, fragment, note, page, section
@@ -129,7 +132,7 @@ def _doubtful_sentences(findings: Findings, count: int) -> Iterator[Markup]:
 
 
 def _worst_examples(findings: Findings, rank: Ranking, count: int) -> Iterator[Markup]:
-    if _highlighter(findings, rank):
+    if not isinstance(rank.scored.metric, LabelMetric):
         yield note(overlap_legend())
     for system in findings.systems:
         values = rank.values(system)
@@ -153,35 +156,53 @@ def _largest_differences(findings: Findings, rank: Ranking, count: int) -> Itera
 
 
 def _example(findings: Findings, rank: Ranking, row: int, scores: Mapping[str, float]) -> Markup:
-    scored, highlighter = rank.scored, _highlighter(findings, rank)
+    metric = rank.scored.metric
+    if isinstance(metric, LabelMetric):
+        entries = _label_entries(findings, rank.scored, metric, row, list(scores))
+    else:
+        entries = _text_entries(findings, rank, row, scores)
+    return example(f"Example {findings.ids[row]}", entries)
+
+
+def _label_entries(
+    findings: Findings, scored: Scored, metric: LabelMetric, row: int, systems: Sequence[str]
+) -> Iterator[tuple[str, str]]:
+    if findings.sources is not None:
+        yield "source", shortened(findings.sources[row])
+    for system in systems:
+        label = str(shown_input(scored, system, "predictions", row))
+        if metric.reads_answers:
+            yield f"{system}: answer", shortened(str(scored.columns[system]["predictions"][row]))
+            yield f"{system}: read as", label if label in metric.classes else "unreadable"
+        else:
+            yield system, shortened(label)
+    yield "reference", shown_input(scored, systems[0], "references", row)
+
+
+def _text_entries(
+    findings: Findings, rank: Ranking, row: int, scores: Mapping[str, float]
+) -> Iterator[tuple[str, str]]:
+    scored = rank.scored
     target = "references" if scored.has_references else "sources"
     gold = shown_input(scored, findings.systems[0], target, row)
     golds = gold if isinstance(gold, list) else [gold]
-    texts = []
-    if highlighter is None and findings.sources is not None:
-        texts.append(("source", shortened(findings.sources[row])))
-    shown_gold = shortened(golds[0])
+    highlighter = _highlighter([scored.metric, *findings.request.metrics], golds)
     for system, score in scores.items():
-        prediction = str(shown_input(scored, system, "predictions", row))
-        shown = shortened(prediction)
-        if highlighter:
-            shown, shown_gold = highlighted_pair(
-                highlighter, prediction, highlighter.closest_reference(prediction, golds)
-            )
-        figure = f" · {rank.key} {score * findings.scales[rank.key]:.2f}" if highlighter else ""
-        texts.append((system + figure, shown))
+        prediction = shown_input(scored, system, "predictions", row)
+        closest = highlighter.closest_reference(prediction, golds)
+        shown, shown_gold = highlighted_pair(highlighter, prediction, closest)
+        yield f"{system} · {rank.key} {score * findings.scales[rank.key]:.2f}", shown
     label = target.removesuffix("s")
-    if highlighter and len(scores) > 1:
+    if len(scores) > 1:
         label += f", marked against {list(scores)[-1]}"
     if len(golds) > 1:
         label += f" (the closest of {len(golds)})"
-    return example(f"Example {findings.ids[row]}", [*texts, (label, shown_gold)])
+    yield label, shown_gold
 
 
-def _highlighter(findings: Findings, rank: Ranking) -> Rouge | None:
-    """The ROUGE whose tokens are marked: the comparison's own if it has one. Labels have no overlap."""
-    metric = rank.scored.metric
-    if isinstance(metric, LabelMetric):
-        return None
-    usual = ChineseRouge() if getattr(metric, "lang", None) == "zh" else FrenchRouge()
-    return next((own for own in [metric, *findings.request.metrics] if isinstance(own, Rouge)), usual)
+def _highlighter(metrics: Sequence[RowMetric], texts: list[str]) -> Rouge:
+    """The ROUGE whose tokens are marked: the comparison's own, or else that of the texts' language."""
+    language = metrics[0].language or getattr(metrics[0], "lang", None)
+    is_chinese = language == "zh" if language else has_chinese(texts)
+    usual = ChineseRouge() if is_chinese else FrenchRouge()
+    return next((metric for metric in metrics if isinstance(metric, Rouge)), usual)

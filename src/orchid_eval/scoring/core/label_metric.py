@@ -27,6 +27,11 @@ class LabelMetric(RowMetric):
     def classes(self) -> tuple[str, ...]:
         """The names of the classes, in id order."""
 
+    @property
+    def reads_answers(self) -> bool:
+        """Whether predictions are free text, which users should see beside the class that was read."""
+        return False
+
     def rows_of(self, gold: NDArray[Any], predicted: NDArray[Any]) -> Rows:
         width = len(self.classes) + 1
         return np.eye(len(self.classes) * width, dtype=np.uint8).take(

@@ -53,6 +53,10 @@ class Stance(LabelMetric):
     def classes(self) -> tuple[str, ...]:
         return self.reader.classes
 
+    @property
+    def reads_answers(self) -> bool:
+        return self.parse_text
+
     @cached_property
     def reader(self) -> LabelReader:
         return LabelReader(self.label_map, STANCES if self.labels is None else self.labels)

@@ -23,7 +23,7 @@ from ..form import Answer, Choice, Form, Page, Text
 from ..snippets import as_json, call_code
 from ..views import Tile, tiles
 from . import bertscore, chinese_rouge, french_rouge
-from .stance import LABEL_MAP, label_options
+from .stance import LABEL_FIELDS, label_options
 
 _METRICS: dict[str, tuple[str, dict[str, Any]]] = {
     **{
@@ -134,7 +134,7 @@ PAGE = Page(
         Text("groups", "Group column", hint="Such as debate_id; groups are resampled whole"),
     ],
     options=[Choice("metric", "Metric", _METRICS)],
-    more_options=[replace(LABEL_MAP, label="Your own labels, for stance")],
+    more_options=[replace(field, label=f"{field.label} (Stance F1)") for field in LABEL_FIELDS],
     answer=_answer,
     limits=bertscore.PAGE.limits,
 )

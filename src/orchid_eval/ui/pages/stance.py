@@ -1,5 +1,6 @@
 """The page of orchid_stance_f1."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,94 +12,118 @@ from ...files.predictions.systems import Examples
 from ...reports.charts import bars, confusion_matrix
 from ...reports.page import cards, html_table, note, section
 from ...scoring.core.errors import InputError, shown
-from ...scoring.core.label_metric import UNREADABLE
-from ...scoring.stance.labels import STANCES
+from ...scoring.core.row_metric import total
 from ...scoring.stance.metric import Stance
 from ..examples import PREDICTION_FILE, REFERENCE_FILES, lines_box, read_examples, reading_fields
 from ..form import Answer, Form, Page, Switch, Text, names_in
 from ..scored import ScoredSystem
 from ..views import score_tile
 
-LABEL_MAP = Text("label_map", "Your own labels", hint="label_map, as in: FAVOR=pro, AGAINST=con, NONE=mixed")
-_LABELS = {"accuracy": "Accuracy", "macro_f1": "Macro F1"} | {f"f1_{name}": f"F1 {name}" for name in STANCES}
-_MOST_MISTAKES, _LONGEST_EXCERPT = 50, 120
+LABEL_FIELDS: list[Text | Switch] = [
+    Text("labels", "Other classes", hint="Such as FAVOR, AGAINST, NONE; pro, con, mixed if blank"),
+    Text("macro_over", "Classes in macro F1", hint="Such as FAVOR, AGAINST for SemEval; all if blank"),
+    Text("label_map", "Other words for the classes", hint="Such as yes=pro, no=con"),
+    Switch("parse_text", "Find the stance in free-text answers"),
+]
+_MOST_ROWS, _LONGEST_EXCERPT = 50, 120
 
 
 def label_options(form: Form) -> dict[str, Any]:
+    """The options that the visitor set in `LABEL_FIELDS`."""
     label_map: dict[str, str] = {}
-    for entry in names_in(form[LABEL_MAP.key]):
+    for entry in names_in(form["label_map"]):
         label, equals, stance = map(str.strip, entry.rpartition("="))
         if not equals:
             raise InputError(f"{shown(entry)} is not of the form LABEL=STANCE, as in FAVOR=pro, AGAINST=con.")
         if label_map.setdefault(label, stance) != stance:
             raise InputError(f"The label {shown(label)} is given two stances. Keep one.")
-    return {"label_map": label_map} if label_map else {}
+    options = {key: names_in(form[key]) for key in ("labels", "macro_over")}
+    chosen = {**options, "label_map": label_map, "parse_text": form["parse_text"]}
+    return {key: value for key, value in chosen.items() if value}
 
 
 def _answer(form: Form) -> Answer:
-    options = label_options(form) | ({"parse_text": True} if form["parse_text"] else {})
-    examples = read_examples(form, ["references"], labels=True)
-    scored = ScoredSystem(Stance, examples, options)
-    result = scored.result
-    gold, predicted = scored.metric.class_ids(scored.rows)
+    scored = ScoredSystem(Stance, read_examples(form, ["references"], labels=True), label_options(form))
+    metric, result = scored.metric, scored.result
+    gold, predicted = metric.class_ids(scored.rows)
     majority = int(np.bincount(gold).argmax())
-    baseline = Stance().compute({"predictions": np.full_like(gold, majority), "references": gold})
+    baseline = metric.scores(total(metric.rows_of(gold, np.full_like(gold, majority))), len(gold))
+    titles = {key: metric.display_name(key) for key in baseline} | {"accuracy": "Accuracy"}
     beside = [
-        bars(title, {label: 100 * scores[key] for key, label in _LABELS.items()}, span=(0, 100))
-        for title, scores in (
+        bars(heading, {title: 100 * float(scores[key]) for key, title in titles.items()}, span=(0, 100))
+        for heading, scores in (
             ("Your system", result),
-            (f"Majority baseline: always {STANCES[majority]}", baseline),
+            (f"Majority baseline: always {metric.classes[majority]}", baseline),
         )
     ]
-    matrix = confusion_matrix("The diagonal holds the right answers", scored.metric, scored.rows)
+    names = np.array([*metric.classes, "unreadable"])
+    columns = _row_columns(scored, names[gold].tolist(), names[predicted].tolist())
+    wrong = np.flatnonzero(gold != predicted).tolist()
+    views = [
+        section("Beside the majority baseline", Markup('<div class="beside">{}</div>').format(cards(beside))),
+        section(
+            "Confusion matrix", confusion_matrix("The diagonal holds the right answers", metric, scored.rows)
+        ),
+        section("Misclassified rows", *_table(columns, wrong, f"{len(wrong):,} of {len(gold):,} are wrong.")),
+    ]
+    if metric.reads_answers:
+        caption = "Check that each label is the one that its answer gives."
+        views.append(section("How the answers were read", *_table(columns, range(len(gold)), caption)))
+    averaged = ", ".join(metric.classes[class_id] for class_id in metric.macro_classes)
     return scored.answer(
-        [score_tile(result, key, _LABELS[key]) for key in ("accuracy", "macro_f1")],
-        "Out of 100. Macro F1 is the mean F1 of the three stances, so a rare one counts as much as any.",
-        [
-            section(
-                "Beside the majority baseline", Markup('<div class="beside">{}</div>').format(cards(beside))
-            ),
-            section("Confusion matrix", matrix),
-            section("Misclassified rows", *_mistakes(scored, gold, predicted)),
-        ],
+        [score_tile(result, key, titles[key]) for key in ("accuracy", "macro_f1")],
+        f"Out of 100. Macro F1 is the mean F1 of {averaged}, so a rare class counts as much as any.",
+        views,
+        **({"read_as": columns["predicted"]} if metric.reads_answers else {}),
     )
 
 
-def _mistakes(scored: ScoredSystem[Stance], gold: Any, predicted: Any) -> list[Markup]:
-    wrong = np.flatnonzero(gold != predicted).tolist()
-    if not wrong:
+def _row_columns(
+    scored: ScoredSystem[Stance], gold: list[str], predicted: list[str]
+) -> dict[str, Sequence[Any]]:
+    """What the tables show of each example. Its row is the one that the uploaded file gives it."""
+    examples = scored.examples
+    table = next(iter(examples.tables.values()), None)
+    has_answers = scored.metric.reads_answers or "unreadable" in predicted
+    columns = {
+        "row": table.lines if table else range(1, len(gold) + 1),
+        "id": examples.ids,
+        "gold": gold,
+        "predicted": predicted,
+        "answer": scored.inputs["predictions"] if has_answers else None,
+        "text": _utterances(examples),
+    }
+    return {header: values for header, values in columns.items() if values is not None}
+
+
+def _table(columns: Mapping[str, Sequence[Any]], rows: Sequence[int], caption: str) -> list[Markup]:
+    if not rows:
         return [note("None: every prediction is right.")]
-    texts = _utterances(scored.examples)
-    rows = [
-        [
-            str(scored.ids[row]),
-            STANCES[gold[row]],
-            STANCES[predicted[row]]
-            if predicted[row] != UNREADABLE
-            else f"unreadable: {shown(scored.inputs['predictions'][row])}",
-            *([_excerpt(texts[row])] if texts else []),
-        ]
-        for row in wrong[:_MOST_MISTAKES]
-    ]
-    header = ["row", "gold", "predicted", *(["utterance"] if texts else [])]
-    count = f"{len(wrong):,} of {len(gold):,} are wrong."
-    if len(wrong) > len(rows):
-        count += f" These are the first {len(rows)}; the CSV file has all."
-    return [
-        note(count),
-        Markup('<div class="rows">{}</div>').format(html_table(header, rows, labels=len(header))),
-    ]
+    if len(rows) > _MOST_ROWS:
+        caption += f" These are the first {_MOST_ROWS}; the CSV file has all."
+    cells = [[_excerpt(values[row]) for values in columns.values()] for row in rows[:_MOST_ROWS]]
+    table = html_table(list(columns), cells, labels=len(columns))
+    return [note(caption), Markup('<div class="rows">{}</div>').format(table)]
 
 
 def _utterances(examples: Examples) -> list[Any] | None:
-    """The texts behind the labels, where an uploaded table has them."""
+    """The texts behind the labels: a column with a usual name, or else the other one with the most text."""
     by_key = {name_key(header): values for header, values in examples.columns.items()}
-    return examples.sources or next(filter(None, map(by_key.get, map(name_key, SOURCE.names))), None)
+    if named := examples.sources or next(filter(None, map(by_key.get, map(name_key, SOURCE.names))), None):
+        return named
+    scored = [*examples.systems.values(), examples.references, examples.ids]
+    others = [values for values in by_key.values() if values not in scored and any(map(_words, values))]
+    return max(others, key=lambda values: sum(map(len, set(map(_words, values)))), default=None)
+
+
+def _words(cell: object) -> str:
+    return "".join(filter(str.isalpha, cell)) if isinstance(cell, str) else ""
 
 
 def _excerpt(cell: object) -> str:
-    text = cell_text(cell)
-    return text if len(text) <= _LONGEST_EXCERPT else f"{text[:_LONGEST_EXCERPT]}…"
+    """Both ends of a long text, since an answer may come first or last."""
+    text, half = cell_text(cell), _LONGEST_EXCERPT // 2
+    return text if len(text) <= _LONGEST_EXCERPT else f"{text[:half]} … {text[-half:]}"
 
 
 _SAMPLE = Stance.demo_inputs
@@ -113,9 +138,7 @@ PAGE = Page(
     ],
     uploads=[PREDICTION_FILE, REFERENCE_FILES],
     reading=reading_fields("prediction", "reference", "source"),
-    options=[
-        LABEL_MAP,
-        Switch("parse_text", "Find the stance in free-text answers", hint="parse_text"),
-    ],
+    options=LABEL_FIELDS[-1:],
+    more_options=LABEL_FIELDS[:-1],
     answer=_answer,
 )
