@@ -243,7 +243,7 @@ def test_the_argmax_of_causal_logits_is_refused(prompt, wrong):
 
 
 def test_generated_stances():
-    outputs = evaluation(ids(["答 案 ： 反 方 。", "正 方", "混合"]), ids(["反 方", "正 方", "正 方"]))
+    outputs = evaluation(ids(["答 案 ： 反 方 。", "正 方", "正 方"]), ids(["反 方", "正 方", "混 合"]))
     result = compute_metrics("orchid_stance", SpacedLetters(), parse_text=True)(outputs)
     assert result["accuracy"] == pytest.approx(2 / 3)
     with pytest.raises(InputError, match="tokenizer"):
