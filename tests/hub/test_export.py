@@ -11,7 +11,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from orchid_eval.scoring.registry import MODULE_NAMES, canonical_name
+from orchid_eval.scoring.registry import MODULE_NAMES, canonical_name, metric_class
 from support.browser import browser, chromium, serve  # noqa: F401
 from support.commands import run, run_python
 from support.modules import ROOT
@@ -98,7 +98,7 @@ print(json.dumps(pages))
 @pytest.mark.parametrize(
     "names",
     [
-        [name for name in MODULE_NAMES if name != NEEDS_A_MODEL],
+        [name for name in MODULE_NAMES if not metric_class(name).needs_model],
         pytest.param([NEEDS_A_MODEL], marks=pytest.mark.torch),
     ],
 )
@@ -106,15 +106,17 @@ def test_each_exported_page_scores_with_the_package_hidden(names, export, tmp_pa
     pytest.importorskip("gradio")
     if NEEDS_A_MODEL in names:
         pytest.importorskip("bert_score")
-    cases = {export(name): CASES[canonical_name(name)] for name in names}
-    pasted = json.dumps({str(folder): case.pasted for folder, case in cases.items()})
+    # A page without a case scores its own example.
+    cases = {export(name): CASES.get(canonical_name(name)) for name in names}
+    pasted = json.dumps({str(folder): case.pasted if case else {} for folder, case in cases.items()})
     pages = run_python(
         WITHOUT_THE_PACKAGE, pasted, cwd=tmp_path, env={"SPACE_ID": "team/french_rouge"}
     ).json()
     for folder, case in cases.items():
         kind, markup = pages[str(folder)]
         assert kind == "Blocks"
-        assert case.scores.items() <= dict(re.findall(r'data-score="(.*?)">(.*?)<', markup)).items()
+        scores = dict(re.findall(r'data-score="(.*?)">(.*?)<', markup))
+        assert case.scores.items() <= scores.items() if case else scores
         source = "team/french_rouge" if folder.name == "french_rouge" else f"./{folder.name}"
         assert f"evaluate.load(&#39;{source}&#39;)" in markup
 

@@ -7,7 +7,7 @@ import pytest
 
 from orchid_eval.ui.site import PAGES
 from support.browser import browser, chromium, serve_cli  # noqa: F401
-from support.spaces import CASES, PAGE_NAMES, case_of, written
+from support.spaces import PAGE_NAMES, case_of, written
 
 pytestmark = pytest.mark.browser
 UPLOAD_LIMIT = 2**19
@@ -214,4 +214,4 @@ def test_the_home_page_leads_to_every_page(browser, site):  # noqa: F811
     tab.goto(site.url)
     tab.locator(".index").wait_for()
     links = tab.locator(".index a").evaluate_all("links => links.map(link => link.href)")
-    assert links == [site.url + name for name in CASES]
+    assert links == [site.url + name for name in PAGES]
