@@ -128,19 +128,22 @@ def test_a_broken_reply_is_a_failure_and_never_an_empty_answer(answers, server, 
 def test_reasoning_is_logged_and_odd_answers_are_counted(answers, server, log_path):
     server.script = in_turn(
         completion("un", reasoning_content="PENSÉE 1", usage={"prompt_tokens": 5, "completion_tokens": 2}),
-        completion("<think>PENSÉE 2</think>\ndeux", usage={"prompt_tokens": 512, "completion_tokens": 9}),
+        completion(
+            "<think>PENSÉE 2</think>\ndeux\ud83d", usage={"prompt_tokens": 512, "completion_tokens": 9}
+        ),
         completion([{"type": "thinking", "thinking": "PENSÉE 3"}, {"type": "text", "text": "trois"}]),
         completion("<think>PENSÉE 4", "length"),
         completion(None, refusal="Je refuse."),
         completion("Le", "content_filter"),
+        Reply(400, {"error": {"code": "content_filter"}}),
     )
-    found = answers("m", ["a", "长" * 5000, *"cdef"], endpoint=server.url, concurrency=1)
-    assert [answer.text for answer in found] == ["un", "deux", "trois", "", "", ""]
+    found = answers("m", ["a", "长" * 5000, *"cdefg"], endpoint=server.url, concurrency=1)
+    assert [answer.text for answer in found] == ["un", "deux", "trois", "", "", "", ""]
     assert log_path.read_text(encoding="utf-8").count("PENSÉE") == 4
     assert answers.usage.summary == (
-        "Answers: 6 (0 from the log); 517 tokens in, 11 out; 1 cut by the token limit, 1 empty, 2 refused."
+        "Answers: 7 (0 from the log); 517 tokens in, 11 out; 1 cut by the token limit, 1 empty, 3 refused."
     )
-    assert "1 of the 6 answers came with too few input tokens" in answers.usage.warnings[-1]
+    assert "1 of the 7 answers came with too few input tokens" in answers.usage.warnings[-1]
 
 
 def test_a_server_may_move_with_a_warning(answers, server):

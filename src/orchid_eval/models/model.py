@@ -36,7 +36,9 @@ class Answer:
     @property
     def text(self) -> str:
         """The answer without its reasoning. A refusal has none."""
-        return "" if self.finish == "refusal" else remove_reasoning(self.written).strip()
+        # A server that cuts an answer inside an emoji sends half a character, which no file can hold.
+        whole = self.written.encode(errors="ignore").decode()
+        return "" if self.finish == "refusal" else remove_reasoning(whole).strip()
 
 
 @dataclass(frozen=True, kw_only=True)

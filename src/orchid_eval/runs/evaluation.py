@@ -16,12 +16,13 @@ from ..models.usage import Usage
 from ..reports.comparison.compare import Comparison
 from ..scoring.core.errors import option_text, warn
 from ..scoring.selection import MetricNames, options_by_metric, row_metric_class
+from ..scoring.stance.labels import read_stance
 from ..scoring.version import VERSION
 from ..tasks.catalog import Task, load_task
 from ..tasks.score import compare_examples, task_examples, task_metrics
 from .folder import RunFolder, read_run
 from .method import SIDE_TASK, STANCE_SOURCES, STANCE_TASK, Method, Questioner, side_turns
-from .pipeline import Stances, read_stance, review_stances, stances_of_run, turn_examples, turn_ids
+from .pipeline import Stances, review_stances, stances_of_run, turn_examples, turn_ids
 from .preview import Preview, preview
 from .strategies import Question, Strategy
 

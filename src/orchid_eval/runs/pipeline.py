@@ -8,17 +8,13 @@ from ..corpora.orchid import turn_id
 from ..corpora.orchid_file import UNKNOWN
 from ..files.opening import FilePath
 from ..scoring.core.errors import InputError
-from ..scoring.stance.labels import STANCES, LabelReader
+from ..scoring.stance.labels import read_stance
 from ..tasks.propagation import side_inputs
 from .folder import read_run
 from .method import STANCE_TASK
 
 # A stance for each turn's id. None is an answer that names none, and goes to neither side.
 Stances = Mapping[str, str | None]
-
-
-def read_stance(answer: str, label_map: Any = None) -> str | None:
-    return (*STANCES, None)[int(LabelReader(label_map).read([answer], True)[0])]
 
 
 def turn_examples(rows: list[Row]) -> list[Row]:
