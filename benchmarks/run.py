@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 
 # Each is a file bench_<name>.py whose `ratios()` yields harness.Ratio rows.
-BENCHMARKS = ["rouge", "command", "bertscore"]
+BENCHMARKS = ["rouge", "command", "bertscore", "run"]
 
 if __name__ == "__main__":
     print("| work | peer | ours (s) | peer (s) | speed-up | target |\n|---|---|---|---|---|---|")

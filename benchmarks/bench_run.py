@@ -1,0 +1,113 @@
+"""`orchid-eval run`: its rate and memory against a server, and real local models against a plain loop."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import Ratio, data_folder, race
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.chat_server import chat_server, completion
+
+EXAMPLES, AT_ONCE, DELAY = 1500, 32, 1.0
+NEW_TOKENS, WINDOW = 24, 256
+LOCAL_MODELS = {
+    "HuggingFaceTB/SmolLM2-135M-Instruct": ("AutoModelForCausalLM", "orangesum-title"),
+    "google/flan-t5-small": ("AutoModelForSeq2SeqLM", "orangesum-title"),
+    "distilbert/distilbert-base-uncased-finetuned-sst-2-english": (
+        "AutoModelForSequenceClassification",
+        "orchid-stance",
+    ),
+}
+
+
+def command(url: str, output: Path) -> tuple[float, float]:
+    """The whole command's seconds and its peak megabytes, with start-up, scoring and the report."""
+    words = ["run", "--task", "orangesum-abstract", "--data-dir", data_folder() / "orangesum", "--model", "m"]
+    words += ["--endpoint", url, "--concurrency", AT_ONCE, "--output", output]
+    start = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen([sys.executable, "-m", "orchid_eval", *map(str, words)], **quiet)
+    _, process.returncode, used = os.wait4(process.pid, 0)
+    if process.returncode:
+        raise SystemExit(f"orchid-eval run failed against {url}.")
+    return time.perf_counter() - start, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def server_rate(folder: Path) -> Ratio:
+    with chat_server(lambda asked: time.sleep(DELAY) or asked.prompt[30:200]) as server:
+        seconds, usual = command(server.url, folder / "usual")
+        server.script = lambda asked: completion(asked.prompt[30:200], reasoning_content="hmm " * 50_000)
+        peaks = [command(server.url, folder / "long")[1] for _ in ("written", "resumed")]
+    sizes = [(folder / name / "answers.jsonl").stat().st_size / 2**20 for name in ("usual", "long")]
+    print(
+        f"Peak memory: {usual:.0f} MB with a log of {sizes[0]:.0f} MB; with one of {sizes[1]:.0f} MB, "
+        f"{peaks[0]:.0f} MB, and {peaks[1]:.0f} MB when resumed.",
+        file=sys.stderr,
+    )
+    if max(peaks) - usual > sizes[1] / 5:
+        raise SystemExit("Memory grows with the log.")
+    work = f"`run`, {EXAMPLES:,} examples, {AT_ONCE} at once, {DELAY:g} s each"
+    return Ratio(work, "the ideal rate", seconds, EXAMPLES * DELAY / AT_ONCE, 0.8)
+
+
+def plain_loop(name: str, auto_class: str, chats: list[list[dict]]) -> list[str]:
+    import torch
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    model = getattr(transformers, auto_class).from_pretrained(name, dtype=torch.float32)
+    written = []
+    for chat in chats:
+        if tokenizer.chat_template:
+            inputs = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt")
+        else:
+            inputs = tokenizer(*(message["content"] for message in chat), return_tensors="pt")
+        if model.can_generate():
+            output = model.generate(**inputs, max_new_tokens=NEW_TOKENS, do_sample=False)[0]
+            start = 0 if model.config.is_encoder_decoder else inputs["input_ids"].shape[1]
+            written.append(tokenizer.decode(output[start:], skip_special_tokens=True))
+        else:
+            with torch.no_grad():
+                written.append(model.config.id2label[model(**inputs).logits.argmax().item()])
+    return written
+
+
+def local_model(name: str, folder: Path) -> Ratio:
+    import orchid_eval
+
+    auto_class, task = LOCAL_MODELS[name]
+    options = {"data_dir": data_folder() / task.partition("-")[0], "limit": 16, "resamples": 0}
+    if task == "orchid-stance":
+        options |= {"split": "all", "label_map": {"POSITIVE": "pro", "NEGATIVE": "con"}}
+    else:
+        options |= {"max_tokens": NEW_TOKENS}
+
+    def calls() -> list[dict]:
+        with (folder / "answers.jsonl").open(encoding="utf-8") as log:
+            return list(map(json.loads, log))
+
+    def ours() -> None:
+        with warnings.catch_warnings(action="ignore", category=orchid_eval.ScoreWarning):
+            orchid_eval.run(task, name, output=folder, strategy="truncate", context_tokens=WINDOW, **options)
+
+    plain_loop(name, auto_class, [])  # Downloads and imports are not timed.
+    loop = {"loop": lambda: plain_loop(name, auto_class, [call["messages"] for call in calls()])}
+    seconds, results = race({"ours": ours, **loop}, repeats=1)
+    if results["loop"] != [call["written"] for call in calls()]:
+        raise SystemExit(f"{name}: our answers differ from a plain loop's.")
+    work = f"`run`, {name.partition('/')[2]}, {len(calls())} examples"
+    return Ratio(work, "a plain loop, unscored", seconds["ours"], seconds["loop"])
+
+
+def ratios() -> Iterator[Ratio]:
+    with tempfile.TemporaryDirectory() as scratch:
+        yield server_rate(Path(scratch))
+        for number, name in enumerate(LOCAL_MODELS):
+            yield local_model(name, Path(scratch) / str(number))
