@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from orchid_eval import InputError
+from orchid_eval import InputError, ScoreWarning
 from orchid_eval.runs.prompts import task_messages
 from orchid_eval.tasks.catalog import TASKS, load_task
 from support.corpora import archive, debate, orangesum_members, write_orchid
@@ -67,6 +67,12 @@ def test_shots_are_balanced_seeded_and_from_other_train_debates(run, recorder, o
         assert Counter(shot["label"] for shot in shots) == dict.fromkeys(words, 2)
         assert row["debate_id"] not in {shot["debate_id"] for shot in shots}
     assert chats(0, 2) == every[:2] != chats(1, 2)
+
+
+def test_shots_that_cannot_be_balanced_are_warned_of(run, recorder, data):
+    with pytest.warns(ScoreWarning, match="not balanced"):
+        run("orchid-stance", model := recorder(), data_dir=data / "orchid", split="all", shots=3)
+    assert set(map(len, model.chats)) == {7}
 
 
 def test_a_users_template_is_filled_once_and_keeps_other_braces(run, recorder, tmp_path):

@@ -3,10 +3,10 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 
 from ..corpora.corpus import Row
-from ..scoring.core.errors import InputError, option_text
+from ..scoring.core.errors import InputError, option_text, warn
 from ..tasks.catalog import Task
 from .prompts import STANCE_WORDS, Shot, input_field
 
@@ -29,19 +29,24 @@ class Shots:
         for row in random.Random(seed).sample(train.rows, len(train.rows)):
             by_stance[row.get("label") or row.get("stance")].append(row)
         self._pools = list(by_stance.values())
+        self._has_warned = False
 
     def for_example(self, example: Row, references: Sequence[str]) -> list[Shot]:
         """No shot is of the example's debate, has its input, or holds one of `references`."""
-        chosen: list[Row] = []
-        for turn, pool in enumerate(self._pools):
-            share = len(range(turn, self._count, len(self._pools)))
-            chosen += islice((row for row in pool if self._is_apart(row, example, references)), share)
+        apart = [
+            list(islice((row for row in pool if self._is_apart(row, example, references)), self._count))
+            for pool in self._pools
+        ]
+        chosen = [row for rows in zip_longest(*apart) for row in rows if row][: self._count]
         if len(chosen) < self._count:
             raise InputError(
-                f"The train split of {self._task.name} has only {len(chosen)} balanced shots that are apart "
-                f"from example {example['id']}. Lower {option_text('shots')}.",
+                f"The train split of {self._task.name} has only {len(chosen)} examples that are apart from "
+                f"{example['id']}. Lower {option_text('shots')}.",
                 option="shots",
             )
+        if min(map(len, apart)) < self._count // len(apart) and not self._has_warned:
+            self._has_warned = True
+            warn(f"The shots of {example['id']} are not balanced: the train split has too few of one stance.")
         random.Random(self._seed).shuffle(chosen)
         return [(row | {self._input: row[self._field]}, self._answer(row)) for row in chosen]
 
