@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+from orchid_eval import compare
 from orchid_eval.cli.flags.wording import as_flag
 from orchid_eval.scoring.core.errors import InputError, option_text, option_wording
 
@@ -39,3 +40,9 @@ def test_fields_survive_rewording_and_pickling():
         "predictions",
         3,
     )
+
+
+def test_a_bad_cell_is_named_by_column_and_row():
+    with pytest.raises(InputError, match=r"Scoring 'a': references\[1\]\[1\] is None") as caught:
+        compare("french_rouge", {"a": ["un", "deux"]}, ["un", ["deux", None]])
+    assert (caught.value.column, caught.value.row) == ("references", 1)

@@ -57,7 +57,7 @@ def check_texts(name: str, values: Any, first_row: int = 0) -> list[str]:
     texts = as_list(name, values)
     if _are_plain_texts(texts):
         return texts
-    return [_text(value, f"{name}[{row}]") for row, value in enumerate(texts, first_row)]
+    return [_text(value, name, row) for row, value in enumerate(texts, first_row)]
 
 
 def check_references(name: str, values: Any, first_row: int = 0) -> list[Any]:
@@ -65,14 +65,18 @@ def check_references(name: str, values: Any, first_row: int = 0) -> list[Any]:
     references = as_list(name, values)
     if _are_plain_texts(references):
         return references
-    return [_text_or_texts(value, f"{name}[{row}]") for row, value in enumerate(references, first_row)]
+    return [_text_or_texts(value, name, row) for row, value in enumerate(references, first_row)]
 
 
 def check_ids(name: str, values: Any, first_row: int = 0) -> list[str | int]:
     ids = [plain(value) for value in as_list(name, values)]
     for row, value in enumerate(ids, first_row):
         if isinstance(value, bool) or not isinstance(value, str | int):
-            raise InputError(f"{name}[{row}] is {shown(value)}; give every row a text or a whole number.")
+            raise InputError(
+                f"{name}[{row}] is {shown(value)}; give every row a text or a whole number.",
+                column=name,
+                row=row,
+            )
     return ids
 
 
@@ -119,22 +123,25 @@ def _are_plain_texts(values: list[Any]) -> bool:
     return set(map(type, values)) == {str} and max(map(len, values)) <= TEXT_LENGTH.value
 
 
-def _text(value: object, place: str) -> str:
+def _text(value: object, name: str, row: int, within: str = "") -> str:
+    place = f"{name}[{row}]{within}"
     if not isinstance(value, str):
         fix = (
             "Pass one whole string, decoded and not split into tokens."
             if isinstance(value, Iterable)
             else 'Pass a string; an empty text is "".'
         )
-        raise InputError(f"{place} is {shown(value)}, not a text. {fix}")
+        raise InputError(f"{place} is {shown(value)}, not a text. {fix}", column=name, row=row)
     TEXT_LENGTH.check(len(value), place)
     return str(value)
 
 
-def _text_or_texts(value: object, place: str) -> str | list[str]:
+def _text_or_texts(value: object, name: str, row: int) -> str | list[str]:
     value = plain(value)
     if not isinstance(value, list | tuple):
-        return _text(value, place)
+        return _text(value, name, row)
     if not value:
-        raise InputError(f"{place} is an empty list. Give each example at least one reference.")
-    return [_text(text, f"{place}[{position}]") for position, text in enumerate(value)]
+        raise InputError(
+            f"{name}[{row}] is an empty list. Give each example at least one reference.", column=name, row=row
+        )
+    return [_text(text, name, row, f"[{position}]") for position, text in enumerate(value)]
