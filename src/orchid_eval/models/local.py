@@ -133,8 +133,11 @@ class Local(Model):
         import torch
 
         prompts, filler = [row["input_ids"] for row in rows], self._tokenizer.pad_token_id or 0
-        if self.kind == "chat":  # Padded on the left, where the answer does not follow.
-            ids, mask = (part.flip(1) for part in pad([row[::-1] for row in prompts], filler, self._device))
+        if self.kind == "chat":
+            # A repetition penalty sees the padding, so that is a token which every prompt holds anyway.
+            shared = min(set(prompts[0]).intersection(*prompts), default=filler)
+            # Padded on the left, where the answer does not follow.
+            ids, mask = (part.flip(1) for part in pad([row[::-1] for row in prompts], shared, self._device))
         else:
             ids, mask = pad(prompts, filler, self._device)
         options = {"pad_token_id": filler, **self.generation, "max_new_tokens": self.max_tokens}
