@@ -69,13 +69,15 @@ def test_a_time_out_is_retried(answers, server):
     assert len(server.asked) > 1
 
 
-@pytest.mark.parametrize(("status", "advice"), [(401, "OPENAI_API_KEY"), (404, "model's name, 'm'")])
+@pytest.mark.parametrize(
+    ("status", "advice"), [(401, "OPENAI_API_KEY"), (404, "model's name, 'm'"), (400, "model's name, 'm'")]
+)
 def test_a_bad_key_or_name_stops_at_once_and_the_key_is_not_shown(answers, server, status, advice):
-    server.script = lambda asked: failure(status, f"Not for {asked.headers['authorization']}")
+    server.script = lambda asked: failure(status, f"No 'm' for {asked.headers['authorization']}")
     with pytest.raises(InputError, match=advice) as raised:
         answers("m", "a" * 100, endpoint=server.url, concurrency=3)
     assert len(server.asked) == 3
-    assert "Not for Bearer [key]" in str(raised.value)
+    assert "for Bearer [key]" in str(raised.value)
     assert KEY not in "".join(traceback.format_exception(raised.value))
 
 

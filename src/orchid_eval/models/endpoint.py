@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,6 +12,8 @@ from .model import Answer, CallError, Messages, ModelOptions
 from .tokens import OpaqueModel
 
 KEY_VARIABLE = "OPENAI_API_KEY"
+TOO_LONG = re.compile(r"context|too (long|large)|maximum.{0,30}length", re.IGNORECASE)
+_NO_SUCH_MODEL = r"(invalid|unknown|no such|not a valid) model|model.{0,80}not (found|exist)"
 _OUR_FIELDS = ("model", "messages", "stream", "n")
 _FINISHES: dict[object, Any] = {"length": "length", "content_filter": "refusal"}
 # The server gave up, and what it sent is not the model's whole answer.
@@ -82,13 +85,18 @@ class Endpoint(OpaqueModel):
         if status in (401, 402, 403):
             state = "Check the key in" if self._key else "Put a key in"
             advice = f"{state} the environment variable {KEY_VARIABLE}, and its credit."
-        elif status in (404, 405):
+        elif status in (404, 405) or (status == 400 and self._blames_the_name(reply)):
             advice = f"Check the model's name, {shown(self.source)}, and the address; most end in /v1."
         elif status < 400:
             advice = "Redirects are not followed. Give the final address."
         else:
             return CallError(said)
         return InputError(f"{self.origin} answered {said}. {advice}")
+
+    def _blames_the_name(self, reply: str) -> bool:
+        """Some servers answer a wrong name with 400, as they do a prompt that is too long."""
+        blames = re.search(f"{_NO_SUCH_MODEL}|['`]{re.escape(self.source)}['`]", reply, re.IGNORECASE)
+        return bool(blames) and not self._has_answered and not TOO_LONG.search(reply)
 
     def _quoted(self, text: str) -> str:
         for spelling in (self._key, json.dumps(self._key)[1:-1], self._key.replace("/", "\\/")):

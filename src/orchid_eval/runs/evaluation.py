@@ -1,6 +1,5 @@
 """One model on one task: ask, keep the answers, score them."""
 
-import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -10,6 +9,7 @@ from typing import Any
 
 from ..files.opening import FilePath
 from ..models.asking import UnansweredError, ask
+from ..models.endpoint import TOO_LONG
 from ..models.log import AnswerLog
 from ..models.model import Model
 from ..models.usage import Usage
@@ -28,7 +28,6 @@ from .strategies import Question, Strategy
 
 # A model's answers are free text.
 _READING = ("clean", "parse_text")
-_TOO_LONG = re.compile(r"context|too (long|large)|maximum.{0,30}length", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -194,7 +193,7 @@ def _answers(
     try:
         predictions = ask(strategy.model, log, jobs, usage)
     except UnansweredError as error:
-        if strategy.name == "whole" and _TOO_LONG.search(error.reason):
+        if strategy.name == "whole" and TOO_LONG.search(error.reason):
             error.args = (
                 f"{error} A text that is too long needs a new folder, {option_text('context_tokens')} and "
                 f"{option_text('strategy')} truncate, iterative or hierarchical.",
