@@ -1,3 +1,4 @@
+import doctest
 import json
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 
 import orchid_eval
 from orchid_eval import InputError, ScoreWarning
+from orchid_eval.tasks import propagation
 from orchid_eval.tasks.propagation import rouge_gap, side_inputs
 from support.corpora import debate, write_orchid
 
@@ -95,3 +97,8 @@ def test_the_rouge_gap_is_positive_for_a_loss():
     assert 0.1 < low < 0.25 < high < 0.4
     assert result["p_values"]["rouge1"] < 0.01
     assert "tokenizer:char" in result["signature"]
+
+
+@pytest.mark.filterwarnings("ignore::orchid_eval.ScoreWarning")
+def test_the_docstring_examples():
+    assert doctest.testmod(propagation) == (0, 4)
