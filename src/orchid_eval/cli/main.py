@@ -1,6 +1,7 @@
 """Find the subcommand, run it, and turn every expected failure into a message and an exit status."""
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -55,6 +56,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         # This locale garbles arguments such as -o sentence_ends=。, and only a new interpreter can read them.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     _write_utf8()
+    # Reading a table makes many small lists, which the collector would otherwise walk again and again.
+    gc.set_threshold(200_000)
     # A scheduler's SIGTERM then removes half-written files, as Ctrl-C does.
     with suppress(ValueError):  # Only the main thread may set it.
         signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from orchid_eval.analysis.correlation import coefficients as correlation_coefficients
 from orchid_eval.analysis.correlation import levels as correlation
 from orchid_eval.analysis.correlation.coefficients import COEFFICIENTS, coefficients
+from orchid_eval.analysis.correlation.pooled import pooled_coefficients
 from orchid_eval.scoring.stats.bootstrap import percentile_interval
 from orchid_eval.scoring.stats.ratio_intervals import times_drawn
 
@@ -53,11 +54,21 @@ def test_weighted_coefficients_equal_scipy_on_repeated_points(points):
     expected = scipy_coefficients(*(np.repeat(side, weights.astype(int)) for side in (first / 3, second)))
     ours = coefficients(first[None] / 3, second[None], weights[None, None]).ravel()
     assert ours == pytest.approx(expected, abs=1e-12, nan_ok=True)
+    pooled = pooled_coefficients(first / 3, second, [weights[None]]).ravel()
+    assert pooled == pytest.approx(expected, abs=1e-12, nan_ok=True)
+
+
+def test_a_pool_far_too_large_to_compare_pair_by_pair():
+    first, noise = np.random.default_rng(0).normal(size=(2, 100_000))
+    sides = first.round(4), (first + noise).round(3)
+    found = pooled_coefficients(*sides, [np.ones((1, len(first)))]).ravel()
+    assert found == pytest.approx(scipy_coefficients(*sides), abs=1e-12)
 
 
 def test_means_that_differ_by_rounding_alone_tie():
     ours = coefficients(np.array([[0.1 + 0.2, 0.3]]), np.array([[1.0, 2.0]]), np.ones((1, 1, 2)))
     assert np.isnan(ours).all()
+    assert np.isnan(pooled_coefficients(np.array([0.1 + 0.2, 0.3]), np.arange(2.0), [np.ones((1, 2))])).all()
 
 
 @pytest.fixture
@@ -79,6 +90,7 @@ def made_up(write):
 def test_levels_and_their_intervals_equal_scipy(cli, made_up, level, over, monkeypatch):
     monkeypatch.setattr(correlation_coefficients, "_PAIRS_AT_ONCE", 100)
     monkeypatch.setattr(correlation, "_WEIGHTS_AT_ONCE", 300)
+    monkeypatch.setattr(correlation, "_POOLED_WEIGHTS_AT_ONCE", 300)
     human, automatic, words = made_up
     flags = ["--level", level, "--resample-over", over, "--resamples", 20, "--json"]
     record = found(cli("correlate", *words, *flags).json(), level, "overall", "metric")

@@ -50,7 +50,7 @@ class Sample:
 
     @property
     def units(self) -> float:
-        return self.size if self.groups is None else effective_units(self.groups)
+        return self.size if self.groups is None else effective_units(np.bincount(self.groups))
 
     @property
     def is_resampled(self) -> bool:

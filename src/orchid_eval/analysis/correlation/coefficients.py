@@ -1,8 +1,10 @@
 """Pearson, Spearman and Kendall's tau-b under many weightings at once.
 
 A resample is a weighting: how often each point was drawn. Comparing every two points once then turns all
-the resamples into matrix products.
+the resamples into matrix products, which suits many small sets. `pooled` serves one large set.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from ...scoring.stats.bootstrap import Floats
 COEFFICIENTS = ("pearson", "spearman", "kendall")
 _PAIRS_AT_ONCE = 1 << 20
 # Two means of the same ratings can differ in their last bits, and must still tie.
-_TIE = 1e-12
+TIE = 1e-12
 
 
 def coefficients(first: Floats, second: Floats, weights: Floats) -> Floats:
@@ -34,30 +36,42 @@ def _chunk(first: Floats, second: Floats, weights: Floats) -> Floats:
         left, right = _signs(first, points), _signs(second, points)
         for index, pairs in enumerate((left, right, left * right, np.abs(left), np.abs(right))):
             sums[index, ..., points] = weights @ pairs
-    concordant, untied_left, untied_right = _weighted(weights, sums[2:])
-    kendall = quotient(concordant, np.sqrt(untied_left * untied_right))
-    found = [_pearson(first[:, None], second[:, None], weights), _cosine(sums[0], sums[1], weights), kendall]
+    concordance, *untied = weighted_sum(weights, sums[2:])
+    return from_pair_sums(first[:, None], second[:, None], weights, list(sums[:2]), concordance, untied)
+
+
+def from_pair_sums(
+    first: Floats,
+    second: Floats,
+    weights: Floats,
+    ranks: Sequence[Floats],
+    concordance: Floats,
+    untied: Sequence[Floats],
+) -> Floats:
+    """From each side's centred ranks and untied pairs, and the concordant less the discordant pairs."""
+    kendall = quotient(concordance, np.sqrt(untied[0] * untied[1]))
+    found = [_pearson(first, second, weights), _cosine(ranks[0], ranks[1], weights), kendall]
     return np.where(np.isnan(kendall), np.nan, np.clip(found, -1, 1))
 
 
 def _signs(values: Floats, points: slice) -> Floats:
     differences = values[:, None, points] - values[:, :, None]
-    is_untied = np.abs(differences) > _TIE * np.abs(values[:, :, None])
+    is_untied = np.abs(differences) > TIE * np.abs(values[:, :, None])
     return np.asarray(np.sign(differences) * is_untied)
 
 
 def _pearson(first: Floats, second: Floats, weights: Floats) -> Floats:
     total = weights.sum(axis=-1)
-    left, right = (side - quotient(_weighted(weights, side), total)[..., None] for side in (first, second))
+    left, right = (side - quotient(weighted_sum(weights, side), total)[..., None] for side in (first, second))
     return _cosine(left, right, weights)
 
 
 def _cosine(left: Floats, right: Floats, weights: Floats) -> Floats:
     """Pearson's coefficient of two sides that are already centred."""
-    spreads = _weighted(weights, left, left) * _weighted(weights, right, right)
-    return np.asarray(quotient(_weighted(weights, left, right), np.sqrt(spreads)))
+    spreads = weighted_sum(weights, left, left) * weighted_sum(weights, right, right)
+    return np.asarray(quotient(weighted_sum(weights, left, right), np.sqrt(spreads)))
 
 
-def _weighted(weights: Floats, *factors: Floats) -> Floats:
+def weighted_sum(weights: Floats, *factors: Floats) -> Floats:
     """The sum of products over the last axis, without the arrays in between."""
     return np.asarray(np.einsum(",".join(["...p"] * (1 + len(factors))) + "->...", weights, *factors))

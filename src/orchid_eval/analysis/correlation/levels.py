@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...scoring.core.errors import InputError, option_text, warn
 from ...scoring.core.judgment_columns import number, quotient
@@ -14,13 +15,19 @@ from ...scoring.stats.bootstrap import FEWEST_GROUPS, Floats, group_caution, per
 from ...scoring.stats.ratio_intervals import times_drawn
 from ...scoring.version import VERSION
 from .coefficients import COEFFICIENTS, coefficients
+from .pooled import pooled_coefficients
 
 LEVELS = ("system", "summary", "pooled")
 RESAMPLED = ("both", "documents", "systems")
-# Every two points are compared.
-POINTS = Limit("ORCHID_EVAL_MAX_POOLED_SUMMARIES", 10_000, "summaries")
+POINTS = Limit("ORCHID_EVAL_MAX_POOLED_SUMMARIES", 100_000, "summaries")
+# Every two systems are compared.
 SYSTEMS = Limit("ORCHID_EVAL_MAX_CORRELATED_SYSTEMS", 500, "systems")
 _WEIGHTS_AT_ONCE = 1 << 20
+# Few enough to stay in the processor's cache.
+_POOLED_WEIGHTS_AT_ONCE = 1 << 16
+
+# For each weighting, how often each document or system is drawn.
+Weights = NDArray[np.uint16]
 
 
 class Paired(NamedTuple):
@@ -49,11 +56,12 @@ class Correlation:
         sizes = {"documents": documents, "systems": systems}
         # The first weighting is the data as they are.
         document_weights, system_weights = weights = [
-            np.ones((1 + self.resamples * bool(resampled), size)) for size in sizes.values()
+            np.ones((1 + self.resamples * bool(resampled), size), dtype=np.uint16) for size in sizes.values()
         ]
         for stream, (name, size) in enumerate(sizes.items()):
             if name in resampled:
-                weights[stream][1:] = list(times_drawn(size, self.resamples, [self.seed, stream]))
+                for row, times in enumerate(times_drawn(size, self.resamples, [self.seed, stream]), 1):
+                    weights[stream][row] = times
         units = min((sizes[name] for name in resampled), default=0)
         records = []
         for level in levels:
@@ -121,17 +129,19 @@ def _shared(human: Floats, automatic: Floats) -> tuple[Floats, Floats, Floats]:
     return np.where(known, human, 0), np.where(known, automatic, 0), known.astype(np.float64)
 
 
-def _system_level(human: Floats, automatic: Floats, documents: Floats, systems: Floats) -> tuple[Floats, int]:
+def _system_level(
+    human: Floats, automatic: Floats, documents: Weights, systems: Weights
+) -> tuple[Floats, int]:
     """Between the systems' means, over the summaries that have both scores."""
     human, automatic, known = _shared(human, automatic)
     counts = documents @ known
     first, second = (np.nan_to_num(quotient(documents @ grid, counts)) for grid in (human, automatic))
-    found = coefficients(first, second, (systems * (counts > 0))[:, None])
+    found = coefficients(first, second, np.where(counts > 0, systems, 0.0)[:, None])
     return found[..., 0], int(np.count_nonzero(counts[0]))
 
 
 def _summary_level(
-    human: Floats, automatic: Floats, documents: Floats, systems: Floats
+    human: Floats, automatic: Floats, documents: Weights, systems: Weights
 ) -> tuple[Floats, int]:
     """The mean over documents of the correlation across systems, for those in which both sides vary."""
     human, automatic, known = _shared(human, automatic)
@@ -147,14 +157,18 @@ def _summary_level(
     return quotient(totals, counts), int(counts[0, 0])
 
 
-def _pooled(human: Floats, automatic: Floats, documents: Floats, systems: Floats) -> tuple[Floats, int]:
+def _pooled(human: Floats, automatic: Floats, documents: Weights, systems: Weights) -> tuple[Floats, int]:
     """Across all summaries at once."""
     document, system = cells = np.nonzero(~np.isnan(human + automatic))
     POINTS.check(len(document), "The pooled level")
     if not len(document):
         return np.full((len(COEFFICIENTS), 1), np.nan), 0
-    weights = documents[:, document] * systems[:, system]
-    return coefficients(human[cells][None], automatic[cells][None], weights[None])[:, 0], len(document)
+    step = max(1, _POOLED_WEIGHTS_AT_ONCE // len(document))
+    batches = (
+        documents[rows].take(document, axis=1) * systems[rows].astype(np.float64).take(system, axis=1)
+        for rows in (slice(start, start + step) for start in range(0, len(documents), step))
+    )
+    return pooled_coefficients(human[cells], automatic[cells], batches), len(document)
 
 
 _LEVELS = {"system": _system_level, "summary": _summary_level, "pooled": _pooled}

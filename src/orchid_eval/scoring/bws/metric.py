@@ -95,10 +95,10 @@ class BestWorst(Metric):
         by_aspect: dict[str, Result] = {name: dict.fromkeys(part.names) for name, part in aspects.items()}
         for item, row in zip(design.names, rows, strict=True):
             scores[item] = row.interval(quotient(100 * row.numerators.sum(1), row.denominators.sum(1)))
-            draws = quotient(100 * row.numerators, row.denominators)
             for column, intervals in enumerate(by_aspect.values()):
                 if item in intervals:
-                    intervals[item] = row.interval(draws[:, column], column)
+                    draws = quotient(100 * row.numerators[:, column], row.denominators[:, column])
+                    intervals[item] = row.interval(draws, column)
         return {"resampled": noun, "scores": scores} | ({"by_aspect": by_aspect} if aspects else {})
 
 

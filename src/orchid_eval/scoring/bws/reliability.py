@@ -13,17 +13,24 @@ MOST_SPLITS = 100
 
 def split_half(design: Design, splits: int, seed: int) -> Result:
     """The mean correlation between the scores of two random halves of each question's judgments."""
+    from scipy.sparse import csc_matrix
+
     generator = np.random.default_rng(seed)
     questions, size = design.questions, len(design.judgments)
     shown, net = design.total(), design.total(design.outcome)
+    # For each item and judgment: how often it was shown there, and its wins less its losses.
+    showings, outcomes = (
+        csc_matrix((values, (design.item, design.judgment)))
+        for values in (np.ones(len(design.item)), design.outcome)
+    )
     correlations = []
     for _ in range(splits):
         # Shuffled within each question, then dealt alternately, starting at either half.
         order = np.argsort(questions + generator.random(size)[design.places] / 2)
         half = generator.integers(2, size=questions.max() + 1)[questions]
         half[order] += np.arange(size)
-        in_first = (half % 2).astype(np.float64)[design.judgment]
-        first_shown, first_net = design.total(in_first), design.total(in_first * design.outcome)
+        in_first = (half & 1).astype(np.float64)
+        first_shown, first_net = showings @ in_first, outcomes @ in_first
         halves = np.array([quotient(first_net, first_shown), quotient(net - first_net, shown - first_shown)])
         halves = halves[:, ~np.isnan(halves).any(axis=0)]
         if halves.shape[1] > 2 and np.ptp(halves, axis=1).all():

@@ -62,7 +62,7 @@ def _fit(size: int, winners: Codes, losers: Codes, counts: Floats, penalty: floa
         return float(at @ (shrinkage @ at) / 2 - np.sum(counts * special.log_expit(margins @ at)))
 
     def slope(at: Floats) -> Floats:
-        return np.asarray(shrinkage @ at - margins.T @ (counts * special.expit(-margins @ at)))
+        return np.asarray(shrinkage @ at - margins.T @ (counts * special.expit(-(margins @ at))))
 
     def curvature(at: Floats) -> Any:
         chances = special.expit(margins @ at)

@@ -37,10 +37,9 @@ def group_caution(count: int, noun: str = "groups") -> str | None:
     return None
 
 
-def effective_units(groups: Codes) -> float:
-    """How many groups of equal size would be as informative as these (Kish's formula)."""
-    sizes = np.bincount(groups).astype(np.float64)
-    return float(sizes.sum() ** 2 / (sizes**2).sum())
+def effective_units(sizes: Codes) -> float:
+    """How many groups of equal size would be as informative as groups of these sizes (Kish's formula)."""
+    return float(sizes.sum()) ** 2 / float((sizes**2).sum())
 
 
 def group_totals(rows: NDArray[Any], groups: Codes) -> Floats:

@@ -5,6 +5,7 @@ items. A judgment touches few cells, so this sums only those.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ from ..core.errors import warn
 from .bootstrap import FEWEST_GROUPS, Codes, Floats, effective_units, group_caution, percentile_interval
 
 _SUMS_AT_ONCE = 1 << 23
+_RESAMPLES_AT_ONCE = 32
+# It holds whole numbers up to 16 times this, which leaves room for units that are drawn often.
+_MOST_IN_SINGLE_PRECISION = 1 << 20
 
 
 class Entries(NamedTuple):
@@ -48,23 +52,25 @@ def can_resample(units: Codes, noun: str) -> bool:
 
 def interval(draws: Floats, units: Codes) -> list[float] | None:
     """None for a score that rests on too few units. A draw that missed them all is NaN, and left out."""
-    distinct, codes = np.unique(units, return_inverse=True)
+    sizes = np.unique(units, return_counts=True)[1]
     draws = draws[~np.isnan(draws)]
-    if len(distinct) < FEWEST_GROUPS or not len(draws):
+    if len(sizes) < FEWEST_GROUPS or not len(draws):
         return None
-    return percentile_interval(draws, effective_units(codes))
+    return percentile_interval(draws, effective_units(sizes))
 
 
-def times_drawn(size: int, resamples: int, seed: int | list[int]) -> Iterator[Floats]:
+def times_drawn(size: int, resamples: int, seed: int | list[int]) -> Iterator[Codes]:
     """For each resample, how often each of `size` units is in it."""
     generator = np.random.default_rng(seed)
     for _ in range(resamples):
-        yield np.bincount(generator.integers(size, size=size), minlength=size).astype(np.float64)
+        yield np.bincount(generator.integers(size, size=size), minlength=size)
 
 
 def resampled_rows(entries: Entries, shape: tuple[int, int], resamples: int, seed: int) -> Iterator[RowDraws]:
     """Every row in order, all under the same draws. Blocks of rows take turns, which bounds the memory."""
-    rows, aspects = shape
+    from scipy.sparse import csc_matrix
+
+    (rows, aspects), units = shape, int(entries.unit.max()) + 1
     order = np.lexsort((entries.aspect, entries.row))
     entries = Entries(*(column[order] for column in entries))
     bounds = np.searchsorted(entries.row, np.arange(rows + 1))
@@ -72,12 +78,24 @@ def resampled_rows(entries: Entries, shape: tuple[int, int], resamples: int, see
     for first in range(0, rows, step):
         last = min(first + step, rows)
         block = Entries(*(column[bounds[first] : bounds[last]] for column in entries))
-        cells, starts = np.unique((block.row - first) * aspects + block.aspect, return_index=True)
-        terms = np.array([block.numerator, block.denominator], dtype=np.float64)
-        sums = np.zeros((resamples, 2, (last - first) * aspects))
-        for draw, weights in enumerate(times_drawn(int(entries.unit.max()) + 1, resamples, seed)):
-            sums[draw][:, cells] = np.add.reduceat(terms * weights.take(block.unit), starts, axis=1)
+        cells, width = (block.row - first) * aspects + block.aspect, (last - first) * aspects
+        terms = np.r_[block.numerator, block.denominator]
+        places = np.r_[cells, width + cells], np.r_[block.unit, block.unit]
+        # Counts are summed exactly in single precision, and in half the time.
+        is_small = (terms % 1 == 0).all() and np.abs(terms).sum() < _MOST_IN_SINGLE_PRECISION
+        matrix = csc_matrix((terms, places), (2 * width, units), np.float32 if is_small else np.float64)
+        sums = _resampled_sums(matrix, resamples, seed).reshape(2, last - first, aspects, resamples)
         for row in range(first, last):
             own = slice(bounds[row], bounds[row + 1])
-            own_sums = sums[..., (row - first) * aspects :][..., :aspects].copy()
-            yield RowDraws(own_sums[:, 0], own_sums[:, 1], entries.unit[own], entries.aspect[own])
+            numerators, denominators = sums[:, row - first].transpose(0, 2, 1).astype(np.float64)
+            yield RowDraws(numerators, denominators, entries.unit[own], entries.aspect[own])
+
+
+def _resampled_sums(matrix: Any, resamples: int, seed: int) -> NDArray[Any]:
+    """The (cells, resamples) sums of a sparse (cells, units) matrix."""
+    draws = times_drawn(matrix.shape[1], resamples, seed)
+    sums = np.empty((matrix.shape[0], resamples), matrix.dtype)
+    for start in range(0, resamples, _RESAMPLES_AT_ONCE):
+        weights = np.array(list(islice(draws, _RESAMPLES_AT_ONCE)), matrix.dtype)
+        sums[:, start : start + len(weights)] = matrix @ weights.T
+    return sums
