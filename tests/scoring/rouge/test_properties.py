@@ -6,6 +6,7 @@ import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -18,6 +19,8 @@ from orchid_eval.scoring.rouge import engine as rouge_engine
 from orchid_eval.scoring.rouge.french import FrenchRouge
 from orchid_eval.scoring.rouge.overlap import overlap
 from orchid_eval.scoring.text.normalization import Normalizer, fold_french
+from orchid_eval.scoring.text.splitting import Splitter, space_roles
+from orchid_eval.scoring.text.words import word_splitter
 from support import peers
 
 pytestmark = pytest.mark.filterwarnings("ignore::orchid_eval.ScoreWarning")
@@ -66,7 +69,9 @@ def test_both_paths_equal_rouge_score_over_the_same_tokens(name, options, pairs)
     tokenizer = SimpleNamespace(tokenize=metric_class(name)(**options).engine.tokens)
     expected = peers.rouge_score(predictions, references, TYPES, tokenizer=tokenizer)
     alone = np.concatenate([per_example(name, options, [ours], [theirs]) for ours, theirs in pairs])
-    batched = per_example(name, options, predictions * 16, references * 16)[: len(pairs)]
+    with patch.object(rouge_engine, "_SMALL_CALL", 0):
+        batched = per_example(name, options, predictions, references)
+    np.testing.assert_array_equal(per_example(name, options, predictions, references), batched)
     np.testing.assert_allclose(alone, expected, rtol=0, atol=1e-12)
     np.testing.assert_array_equal(alone, batched)
 
@@ -117,9 +122,15 @@ def test_long_ngrams_over_a_large_vocabulary_do_not_overflow():
 def test_table_folding_equals_whole_text_folding_wherever_characters_compose():
     composed = [chr(code) for code in range(sys.maxunicode) if unicodedata.decomposition(chr(code))]
     texts = [*composed, *(unicodedata.normalize("NFD", char) for char in [*composed, "각"])]
-    codes, offsets, positions = Normalizer(fold_french).codes(texts)
-    folded = ["".join(map(chr, codes[offsets[at] + 1 : offsets[at + 1]])) for at in positions]
-    assert folded == list(map(fold_french, texts))
+    splitter = Splitter(Normalizer(fold_french), space_roles, keep_punctuation=True)
+    assert splitter.token_lists(texts) == list(map(splitter.tokens, texts))
+
+
+def test_words_that_share_a_start_or_a_slot_stay_apart():
+    words = [f"{start}{number}" for start in ("", "abcd", "abcdefgh") for number in range(20_000)]
+    ids = word_splitter("fr").batch([" ".join(words), " ".join(reversed(words))]).ids.tolist()
+    assert len(set(ids)) == len(words)
+    assert ids == ids[::-1]
 
 
 def _mean_rouge1(size):

@@ -128,7 +128,7 @@ class Abstractiveness(TextMetric):
     def _token_batch(self, texts: list[str], language: str) -> TokenBatch:
         if self.compat:
             return from_lists(list(map(_barthez_words, texts)))
-        return word_splitter(language).batch(texts, np.arange(len(texts)))
+        return word_splitter(language).batch(texts)
 
 
 class CopiedToken(NamedTuple):

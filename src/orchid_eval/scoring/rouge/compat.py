@@ -1,7 +1,7 @@
 """The definitions of the `rouge-score`, `rouge` and `rouge-chinese` packages, quirks included."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, compress
@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..text.characters import newline_offsets
 from ..text.normalization import Normalizer
-from ..text.splitting import GAP, JOINS, Splitter
+from ..text.splitting import GAP, JOINS, FlaggedCodes, Splitter
 from ..text.token_batch import from_lists
 from .counts import Counts, batch_lcs, batch_ngrams
-from .engine import Engine, count_each_pair, order_of
+from .engine import Engine, Order, count_each_pair, order_of
 from .lcs_union import Sentences, on_any_lcs
 
 # rouge-chinese applies these in turn: (what ends a sentence, what must not come next).
@@ -22,11 +23,24 @@ _CHINESE_BREAKS = [
     re.compile(f"({end})([^{unless}])")
     for end, unless in [("[。！？?]", "”’"), (r"\.{6}", "”’"), ("……", "”’"), ("[。！？?][”’]", "，。！？?")]
 ]
+_ASCII_CODES = re.sub(b"[^a-z0-9]", b"\n", bytes(range(256)).lower())
+
+
+class _AsciiSplitter(Splitter):
+    """Only a-z and 0-9 count, so texts can be bytes from the start."""
+
+    def codes(self, texts: Sequence[str]) -> FlaggedCodes:
+        joined = "\n".join(["", *texts, ""])
+        # The only other characters whose lower case holds a-z: a dotted I and the Kelvin sign.
+        if "\u0130" in joined or "\u212a" in joined:
+            return super().codes(texts)
+        codes = np.frombuffer(joined.encode("ascii", "replace").translate(_ASCII_CODES), dtype=np.uint8)
+        return codes, newline_offsets(texts), None
 
 
 @cache
 def rouge_score_splitter(use_stemmer: bool) -> Splitter:
-    return Splitter(Normalizer(str.lower), _ascii_roles, stem=_porter_stems if use_stemmer else None)
+    return _AsciiSplitter(Normalizer(str.lower), _ascii_roles, stem=_porter_stems if use_stemmer else None)
 
 
 def _ascii_roles(char: str) -> int:
@@ -63,7 +77,7 @@ class SetEngine(Engine):
         # A piece of whitespace alone becomes one empty token, which can match.
         return [piece.split() or [""] for piece in pieces if piece]
 
-    def counts(self, texts: list[str], order: NDArray[np.intp]) -> tuple[list[Any], NDArray[np.intp]]:
+    def counts(self, texts: list[str], order: Order) -> tuple[list[Any], NDArray[np.intp]]:
         sentences = list(map(self.sentences, texts))
         pairs = from_lists([list(chain.from_iterable(text)) for text in sentences]).select(order)
         counts: list[Any] = []

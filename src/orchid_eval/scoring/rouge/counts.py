@@ -23,11 +23,16 @@ BatchCounts = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
 
 
 def ngrams(tokens: Sequence[str], n: int) -> Sequence[Hashable]:
-    return tokens if n == 1 else list(zip(*[tokens[start:] for start in range(n)], strict=False))
+    if n <= 2:
+        return tokens if n == 1 else list(pairwise(tokens))
+    return list(zip(*[tokens[start:] for start in range(n)], strict=False))
 
 
 def pair_ngrams(prediction: Sequence[str], reference: Sequence[str], n: int) -> Counts:
     ours, theirs = ngrams(prediction, n), ngrams(reference, n)
+    distinct = set(theirs)
+    if len(distinct) == len(theirs) or len(set(ours)) == len(ours):
+        return len(distinct.intersection(ours)), len(ours), len(theirs)
     unmatched: dict[Hashable, int] = {}
     for gram in theirs:
         unmatched[gram] = unmatched.get(gram, 0) + 1
@@ -40,11 +45,8 @@ def pair_ngrams(prediction: Sequence[str], reference: Sequence[str], n: int) -> 
 
 
 def pair_lcs(prediction: Sequence[str], reference: Sequence[str]) -> Counts:
-    # Given strings, rapidfuzz would compare their hashes.
-    ids = {token: position for position, token in enumerate(reference)}
-    shared = LCSseq.similarity(
-        [ids[token] for token in prediction if token in ids], [*map(ids.get, reference)]
-    )
+    # rapidfuzz compares the tokens' 64-bit hashes, which is as good as comparing the tokens.
+    shared = LCSseq.similarity(prediction, reference)
     return shared, len(prediction), len(reference)
 
 

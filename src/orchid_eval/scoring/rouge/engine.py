@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,16 +14,18 @@ from numpy.typing import NDArray
 
 from ..core.columns import best_of_each_row, flatten_references
 from ..text.characters import offsets_of
-from ..text.splitting import FunctionSplitter, Splitter
+from ..text.splitting import FunctionSplitter, Splitter, character_roles
 from ..text.token_batch import number_tokens
 from .counts import batch_lcs, batch_ngrams, pair_lcs, pair_ngrams, pair_summary_lcs
 from .lcs_union import Sentences
 
-# All in characters. Under the first, NumPy's cost a call outweighs its speed.
-_SMALL_CALL = 1_200
+# All in characters. Under the first, divided among the ROUGE types, NumPy's cost a call outweighs its speed.
+_SMALL_CALL = 20_000
 _WORTH_A_THREAD = 60_000
 _CHUNK = 1_200_000
 _MOST_THREADS = 4
+# Which text stands at each place, where some repeat.
+Order = NDArray[np.int32] | None
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Engine(ABC):
     def tokens(self, text: str) -> list[str]: ...
 
     @abstractmethod
-    def counts(self, texts: list[str], order: NDArray[np.intp]) -> tuple[list[Any], NDArray[np.intp]]:
+    def counts(self, texts: list[str], order: Order) -> tuple[list[Any], NDArray[np.intp]]:
         """For the pairs `texts[order[2i]], texts[order[2i + 1]]`: each type's counts, and all lengths."""
 
     def threads(self) -> int:
@@ -86,10 +88,12 @@ class Engine(ABC):
         yield from (slice(start, end) for start, end in pairwise(bounds) if start < end)
 
     def _fill(self, rows: NDArray[np.float64], predictions: Sequence[str], references: Sequence[str]) -> None:
-        order, texts = number_tokens(
-            chain.from_iterable(zip(predictions, references, strict=True)), 2 * len(rows)
-        )
-        counts, lengths = self.counts(texts, order.astype(np.intp))
+        texts = [""] * (2 * len(rows))
+        texts[::2], texts[1::2] = predictions, references
+        # A text that repeats, as one reference beside several systems does, is cut once.
+        many_repeat = len(set(texts)) < 0.9 * len(texts)
+        order, texts = number_tokens(texts, len(texts)) if many_repeat else (None, texts)
+        counts, lengths = self.counts(texts, order)
         shared, predicted, wanted = np.array(counts, dtype=np.float64).transpose(1, 2, 0)
         precision = rows[:, 0:-1:3] = shared / np.maximum(predicted, 1)
         recall = rows[:, 1:-1:3] = shared / np.maximum(wanted, 1)
@@ -120,28 +124,33 @@ class CountEngine(Engine):
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         return min(cores, _MOST_THREADS)
 
-    def rows(self, predictions: Sequence[str], references: Sequence[Any]) -> NDArray[np.float64]:
-        is_small = len(predictions) < 16 and set(map(type, references)) == {str}
-        if is_small and sum(map(len, predictions)) + sum(map(len, references)) < _SMALL_CALL:
-            return np.array(list(map(self.one_row, predictions, references)))
-        return super().rows(predictions, references)
+    def _pair_rows(self, predictions: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
+        # Where each character is a token, arrays are worth their cost much sooner.
+        most = _SMALL_CALL // (10 if self.splitter.roles is character_roles else len(self.rouge_types))
+        if 30 * len(predictions) > most or sum(map(len, texts := [*predictions, *references])) > most:
+            return super()._pair_rows(predictions, references)
+        distinct = list(set(texts))
+        tokens = dict(zip(distinct, self.splitter.token_lists(distinct), strict=True))
+        orders = [None if "L" in name else order_of(name) for name in self.rouge_types]
+        cells: list[float] = []
+        for prediction, reference in zip(predictions, references, strict=True):
+            ours, theirs = tokens[prediction], tokens[reference]
+            for rouge_type, n in zip(self.rouge_types, orders, strict=True):
+                if n:
+                    shared, predicted, wanted = pair_ngrams(ours, theirs, n)
+                elif rouge_type == "rougeL":
+                    shared, predicted, wanted = pair_lcs(ours, theirs)
+                else:
+                    shared, predicted, wanted = pair_summary_lcs(
+                        *map(self.sentences, (prediction, reference))
+                    )
+                precision, recall = (shared / predicted, shared / wanted) if shared else (0.0, 0.0)
+                cells += precision, recall, 2 * precision * recall / (precision + recall or 1)
+            cells.append(0.0 if ours and theirs else 1.0)
+        return np.array(cells).reshape(len(predictions), -1)
 
-    def one_row(self, prediction: str, reference: str) -> list[float]:
-        ours, theirs = self.splitter.tokens(prediction), self.splitter.tokens(reference)
-        row = []
-        for rouge_type in self.rouge_types:
-            if rouge_type == "rougeL":
-                shared, predicted, wanted = pair_lcs(ours, theirs)
-            elif rouge_type == "rougeLsum":
-                shared, predicted, wanted = pair_summary_lcs(*map(self.sentences, (prediction, reference)))
-            else:
-                shared, predicted, wanted = pair_ngrams(ours, theirs, order_of(rouge_type))
-            precision, recall = (shared / predicted, shared / wanted) if shared else (0.0, 0.0)
-            row += [precision, recall, 2 * precision * recall / (precision + recall or 1)]
-        return [*row, not (ours and theirs)]
-
-    def counts(self, texts: list[str], order: NDArray[np.intp]) -> tuple[list[Any], NDArray[np.intp]]:
-        pairs = self.splitter.batch(texts, order)
+    def counts(self, texts: list[str], order: Order) -> tuple[list[Any], NDArray[np.intp]]:
+        pairs = self.splitter.batch(texts).select(order)
         counts: list[Any] = []
         for rouge_type in self.rouge_types:
             if rouge_type == "rougeL":
@@ -157,5 +166,6 @@ def order_of(rouge_type: str) -> int:
     return int(rouge_type.removeprefix("rouge"))
 
 
-def count_each_pair(count: Any, texts: Sequence[Sentences], order: NDArray[np.intp]) -> NDArray[np.intp]:
-    return np.array([count(texts[ours], texts[theirs]) for ours, theirs in order.reshape(-1, 2).tolist()]).T
+def count_each_pair(count: Any, texts: Sequence[Sentences], order: Order) -> NDArray[np.intp]:
+    sides = texts if order is None else [texts[text] for text in order.tolist()]
+    return np.array(list(map(count, sides[::2], sides[1::2]))).T

@@ -24,12 +24,12 @@ class Translation(dict[int, str]):
 class CodeTable:
     """Applies a rule to an array of code points. The rule never returns 0, which marks an unfilled entry."""
 
-    def __init__(self, rule: Callable[[str], int], dtype: type[np.unsignedinteger[Any]]) -> None:
+    def __init__(self, rule: Callable[[str], int]) -> None:
         self._rule = rule
-        self._entries = np.zeros(CODE_POINTS, dtype=dtype)
+        self._entries = np.zeros(CODE_POINTS, dtype=np.uint32)
 
     def __getitem__(self, codes: NDArray[Any]) -> NDArray[Any]:
-        values = self._entries.take(codes)
+        values = self._entries.take(codes, mode="wrap")  # Faster than checking the bounds.
         if values.min():
             return values
         unfilled = np.zeros(CODE_POINTS, dtype=bool)
@@ -42,7 +42,11 @@ class CodeTable:
 def to_codes(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
     """All code points, with a newline before and after each text, and where those newlines are."""
     codes = np.frombuffer("\n".join(["", *texts, ""]).encode("utf-32-le", "surrogatepass"), dtype="<u4")
-    return codes, offsets_of(np.fromiter(map(len, texts), dtype=np.intp, count=len(texts)) + 1)
+    return codes, newline_offsets(texts)
+
+
+def newline_offsets(texts: Sequence[str]) -> NDArray[np.intp]:
+    return offsets_of(np.fromiter(map(len, texts), dtype=np.intp, count=len(texts)) + 1)
 
 
 def from_codes(codes: NDArray[Any]) -> str:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from html.entities import html5
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ _CLOSES_REASONING = [
     r"<\|channel\|> ?final(?: ?<\|constrain\|>\w+)? ?(?:<\|message\|>)?|<channel\|>|<unused95>",
     r"\[BEGIN FINAL RESPONSE\]|assistantfinal",
 ]
-# The lookahead only saves time.
+# A lookahead that begins a pattern, here and below, only saves time.
 _REASONING_TAG = re.compile(
     f"(?=[<[◁a])(?:(?P<opens>{'|'.join(_OPENS_REASONING)})|{'|'.join(_CLOSES_REASONING)})"
 )
@@ -119,7 +119,9 @@ class _Rule(NamedTuple):
     apply: Callable[[str], str]
 
 
-def _replacing(kind: str, signs: str, pattern: str, by: str | Callable[[re.Match[str]], str]) -> _Rule:
+def _replacing(
+    kind: str, signs: Iterable[str], pattern: str, by: str | Callable[[re.Match[str]], str]
+) -> _Rule:
     compiled = re.compile(pattern)
     return _Rule(kind, tuple(signs), compiled, lambda text: compiled.sub(by, text))
 
@@ -159,12 +161,12 @@ _RULES = [
     _replacing("a toolkit's prefix", "\t", r"\A(?:[HDST]-\d+\t(?:-?\d+\.\d+\t)?|-\d+\.\d+\t)", ""),
     _replacing("an HTML entity", "&", r"&(?:amp;)*(\w{2,31}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});", _unescape),
     _Rule("reasoning", ("<", "[", "◁", "assistantfinal", "analysis"), _REASONING_TAG, remove_reasoning),
-    _replacing("a language code", "_<", "|".join(_LANGUAGE_CODES), " "),
-    _replacing("a special token", "<[", f" ?(?:(?:{'|'.join(_SPECIAL_TOKENS)}) ?)+", " "),
+    _replacing("a language code", ("_", ">>", "<2"), "|".join(_LANGUAGE_CODES), " "),
+    _replacing("a special token", "<[", f" ?(?:(?=[<[])(?:{'|'.join(_SPECIAL_TOKENS)}) ?)+", " "),
     _replacing(
         "a sentence separator",
         "<[\\",
-        f"(?P<ordinary> ?(?:{_NO_LINE_BREAK}))| ?(?:{_SEPARATORS}) ?",
+        rf"(?= ?(?:[<[\\]|.:))(?:(?P<ordinary> ?(?:{_NO_LINE_BREAK}))| ?(?:{_SEPARATORS}) ?)",
         lambda found: found["ordinary"] or "\n",
     ),
     _Rule("a subword mark", ("▁",), _SENTENCE_PIECE, _join_sentence_pieces),

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ..core.columns import flatten_references
 from ..core.errors import option_text, shown, warn
 from .cleaning import clean_text, first_markup
 
 _BLOCK_ROWS = 256
 _FAIRSEQ_NUMBER = re.compile(r"[HD]-(\d{1,9})\t")
-# Whatever `clean_text` changes matches one of these: how it starts, and what must follow.
+# How markup starts, and what must follow.
 _HINTS = [
     (start, re.compile(re.escape(start) + rest))
     for start, rest in {
@@ -20,7 +21,7 @@ _HINTS = [
         "@": "[-@.,]",
         "#": "#",
         "\\": "n",
-        **dict.fromkeys(["\t", "▁", "Ġ", "◁", "assistantfinal", "\nanalysis"], ""),
+        **dict.fromkeys(["\t", "▁", "◁", "assistantfinal"], ""),
     }.items()
 ]
 
@@ -58,16 +59,23 @@ def _markup_of(row: str | list[str]) -> tuple[str, str] | None:
 
 
 def _suspect_rows(column: Sequence[Any]) -> list[int]:
-    """One search of many joined rows is far quicker than one of each."""
+    """All the rows that `clean_text` changes, and a few more."""
+    try:
+        return _suspect_texts(column)
+    except TypeError:  # Some rows are lists, which is quicker to find out so than to ask of each.
+        texts, owners = flatten_references(column)
+        return sorted(set(owners[_suspect_texts(texts)].tolist()))
+
+
+def _suspect_texts(texts: Sequence[str]) -> list[int]:
     suspects: set[int] = set()
-    for first in range(0, len(column), _BLOCK_ROWS):
-        texts = column[first : first + _BLOCK_ROWS]
-        try:
-            joined = "\n".join(["", *texts])
-        except TypeError:
-            texts = [row if isinstance(row, str) else "\n".join(row) for row in texts]
-            joined = "\n".join(["", *texts])
+    # One search of many joined texts is far quicker than one of each.
+    for first in range(0, len(texts), _BLOCK_ROWS):
+        block = texts[first : first + _BLOCK_ROWS]
+        joined = "\n".join(block)
         for start, hint in _HINTS:
             if start in joined and hint.search(joined):
-                suspects.update(row for row, text in enumerate(texts, first) if start in f"\n{text}")
+                suspects.update(row for row, text in enumerate(block, first) if start in text)
+    # Except for these two, which are made of the commonest bytes.
+    suspects.update([row for row, text in enumerate(texts) if "Ġ" in text or text.startswith("analysis")])
     return sorted(suspects)

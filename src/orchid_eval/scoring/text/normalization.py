@@ -1,16 +1,12 @@
-"""Make texts that read the same equal, one at a time or a whole batch at once."""
+"""Make texts that read the same equal."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ..core.limits import TEXT_LENGTH
-from .characters import CODE_POINTS, HAN, CodeTable, Translation, to_codes
+from .characters import HAN, Translation
 
 _WITHOUT_FORMAT_CHARACTERS = Translation(lambda char: "" if unicodedata.category(char) == "Cf" else char)
 # Invisible too, but classed as marks: the grapheme joiner and the variation selectors.
@@ -18,7 +14,6 @@ _INVISIBLE_MARKS = re.compile("[\u034f\u180b-\u180d\ufe00-\ufe0f\U000e0100-\U000
 _SPACES_BETWEEN_HAN = re.compile(f"[ \t](?<=[{HAN}][ \t])[ \t]*(?=[{HAN}])")
 # NFKC is 20 times faster on text that it need not change, so its most common changes are made first.
 _COMMON_FORMS = [(char, unicodedata.normalize("NFKC", char)) for char in "，：；？！（）…\xa0"]
-_NEEDS_CONTEXT = CODE_POINTS - 1
 
 
 def fold(text: str) -> str:
@@ -68,39 +63,18 @@ def _traditional_to_simplified() -> Callable[[str], str]:
 class Normalizer:
     def __init__(self, rule: Callable[[str], str] | None, to_simplified: bool = False) -> None:
         self._rule = rule or str
-        self._to_simplified = to_simplified
-        self._table = CodeTable(self._folded_code, np.uint32) if rule and not to_simplified else None
+        self.to_simplified = to_simplified
 
     def __call__(self, text: str) -> str:
-        return simplify(self._rule(text)) if self._to_simplified else self._rule(text)
+        return simplify(self._rule(text)) if self.to_simplified else self._rule(text)
 
-    def codes(self, texts: Sequence[str]) -> tuple[NDArray[Any], NDArray[np.intp], NDArray[np.intp]]:
-        """`to_codes` of normalised texts, and each given text's position among them.
-
-        Most characters are folded by table. A text with any other is normalised whole and put at the end.
-        """
-        positions = np.arange(len(texts))
-        if self._table is None:
-            return *to_codes(list(map(self, texts))), positions
-        raw, offsets = to_codes(texts)
-        codes = self._table[raw]
-        if codes.max() < _NEEDS_CONTEXT:
-            return codes, offsets, positions
-        places = np.flatnonzero(codes == _NEEDS_CONTEXT)
-        redone = np.flatnonzero(np.bincount(offsets.searchsorted(places) - 1))
-        for start, end in zip(offsets[redone].tolist(), offsets[redone + 1].tolist(), strict=True):
-            codes[start:end] = ord("\n")
-        more_codes, more_offsets = to_codes([self(texts[text]) for text in redone.tolist()])
-        positions[redone] = np.arange(len(texts), len(texts) + len(redone))
-        offsets = np.concatenate([offsets, offsets[-1] + more_offsets[1:]])
-        return np.concatenate([codes, more_codes[1:]]), offsets, positions
-
-    def _folded_code(self, char: str) -> int:
+    def character(self, char: str) -> str | None:
+        """The one character that the rule makes of this one wherever it stands, if there is such a one."""
         folded = self._rule(char)
-        if len(folded) != 1 or folded == "\0" or _may_compose(folded):
-            return _NEEDS_CONTEXT
+        if len(folded) != 1 or _may_compose(folded):
+            return None
         # This catches the spaces that vanish between Han characters.
-        return ord(folded) if self._rule(f"一{char}一") == f"一{folded}一" else _NEEDS_CONTEXT
+        return folded if self._rule(f"一{char}一") == f"一{folded}一" else None
 
 
 def _may_compose(char: str) -> bool:

@@ -1,24 +1,29 @@
-"""Cut text into tokens by the role of each character: one text in Python, or a batch in arrays."""
+"""Cut text into tokens by the role of each character: one text in Python, or many in arrays."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.errors import InputError, shown
-from .characters import CodeTable, Translation
+from .characters import CodeTable, Translation, from_codes, to_codes
 from .normalization import Normalizer
-from .token_batch import SpanNumbering, TokenBatch, from_lists, number_tokens
+from .token_batch import SpanNumbering, TokenBatch, from_lists, number_byte_spans, number_tokens
 
 # A character separates tokens, joins its like neighbours in one, or is a token alone.
 GAP, JOINS, ALONE = 1, 2, 3
-# In a role table: a character that joins, but does not by itself make a token worth keeping.
-_MAYBE_NO_LETTER = 4
+# In arrays, every gap is a newline, and these flags lie above a code point's bits. The first marks a
+# character that joins, but does not by itself make a token worth keeping.
+_GAP_CODE = ord("\n")
+_NO_LETTER, _IS_ALONE, _NEEDS_CONTEXT = 1 << 21, 1 << 22, 1 << 23
+_CODE_BITS = _NO_LETTER - 1
+FlaggedCodes = tuple[NDArray[Any], NDArray[np.intp], NDArray[np.intp] | None]
 Roles = Callable[[str], int]
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
@@ -38,7 +43,7 @@ def character_roles(char: str) -> int:
 
 @dataclass(frozen=True)
 class Splitter:
-    """`tokens` and `batch` give the same tokens; the second is for more than a few texts."""
+    """`tokens`, `token_lists` and `batch` give the same tokens: of one text, of dozens, and of thousands."""
 
     normalize: Normalizer
     roles: Roles
@@ -51,43 +56,79 @@ class Splitter:
         return self.split(self.normalize(text))
 
     def split(self, normalized: str) -> list[str]:
-        tokens = self._cut(normalized)
-        if not self.keep_punctuation and not "".join(tokens).isalnum():
-            tokens = list(filter(_LETTER_OR_DIGIT.search, tokens))
-        return self.stem(tokens) if self.stem else tokens
+        return self._kept(self._cut(normalized))
 
-    def batch(self, texts: Sequence[str], order: NDArray[np.intp]) -> TokenBatch:
-        """The tokens of `texts[i]` for each i in `order`."""
-        codes, offsets, positions = self.normalize.codes(texts)
-        roles = _role_table(self.roles, self.keep_punctuation)[codes]
+    def token_lists(self, texts: Sequence[str]) -> list[list[str]]:
+        codes, offsets, positions = self.codes(texts)
+        highest = int(codes.max())
+        if highest >= _IS_ALONE:
+            return list(map(self.tokens, texts))
+        spans = from_codes(codes & _CODE_BITS if highest >= _NO_LETTER else codes)
+        lines = [spans[start:end] for start, end in pairwise(offsets.tolist())]
+        if positions is not None:
+            lines = [lines[position] for position in positions.tolist()]
+        lists = _segment_each(self.segment, lines) if self.segment else list(map(str.split, lines))
+        return list(map(self._kept, lists)) if self.stem or highest >= _NO_LETTER else lists
+
+    def batch(self, texts: Sequence[str]) -> TokenBatch:
+        codes, offsets, positions = self.codes(texts)
         if self.roles is character_roles and not self.stem:
-            places = np.flatnonzero(roles == ALONE)
-            batch = TokenBatch(codes.take(places), places.searchsorted(offsets))
+            places = np.flatnonzero(codes != _GAP_CODE)
+            batch = TokenBatch(codes.take(places) ^ _IS_ALONE, places.searchsorted(offsets))
         else:
-            batch = self._words(codes, roles, offsets)
-        return batch.select(positions.take(order))
+            batch = self._words(codes, offsets)
+        return batch.select(positions)
 
     def _cut(self, normalized: str) -> list[str]:
         spans = normalized.translate(_spacing(self.roles)).split()
         return [token for token in self.segment("\n".join(spans)) if token != "\n"] if self.segment else spans
 
-    def _words(self, codes: NDArray[Any], roles: NDArray[np.uint8], offsets: NDArray[np.intp]) -> TokenBatch:
-        inside = roles != GAP
-        edges = _span_edges(inside, roles == ALONE)
+    def _kept(self, tokens: list[str]) -> list[str]:
+        if not self.keep_punctuation and not "".join(tokens).isalnum():
+            tokens = list(filter(_LETTER_OR_DIGIT.search, tokens))
+        return self.stem(tokens) if self.stem else tokens
+
+    def codes(self, texts: Sequence[str]) -> FlaggedCodes:
+        """`to_codes` of the normalised texts, with flags; and each text's position, if any has moved.
+
+        Most characters are normalised by table. A text with any other is normalised whole and put last.
+        """
+        flags = _flag_table(self.roles, self.keep_punctuation, None)
+        if self.normalize.to_simplified:
+            raw, offsets = to_codes(list(map(self.normalize, texts)))
+            return flags[raw], offsets, None
+        raw, offsets = to_codes(texts)
+        codes = _flag_table(self.roles, self.keep_punctuation, self.normalize)[raw]
+        if codes.max() < _NEEDS_CONTEXT:
+            return codes, offsets, None
+        redone = np.bincount(offsets.searchsorted((codes == _NEEDS_CONTEXT).nonzero()[0]) - 1).nonzero()[0]
+        for start, end in zip(offsets[redone].tolist(), offsets[redone + 1].tolist(), strict=True):
+            codes[start:end] = _GAP_CODE
+        more, more_offsets = to_codes([self.normalize(texts[text]) for text in redone.tolist()])
+        positions = np.arange(len(texts))
+        positions[redone] = np.arange(len(texts), len(texts) + len(redone))
+        offsets = np.concatenate([offsets, offsets[-1] + more_offsets[1:]])
+        return np.concatenate([codes, flags[more][1:]]), offsets, positions
+
+    def _words(self, codes: NDArray[Any], offsets: NDArray[np.intp]) -> TokenBatch:
+        highest = int(codes.max())
+        edges = _span_edges(codes != _GAP_CODE, codes >= _IS_ALONE if highest >= _IS_ALONE else None)
         if not len(edges):
             return TokenBatch(edges, np.zeros_like(offsets))
-        # Short keys hash faster, and what narrowing does to the gaps does not matter.
-        fits_a_byte = not (inside & (codes > 0xFF)).any()
-        spans = SpanNumbering(codes.astype(np.uint8) if fits_a_byte else codes, edges)
         # The newline that ends a text may also be where its last span ends.
-        batch = TokenBatch(spans.ids, edges.searchsorted(offsets, "right") >> 1)
+        span_offsets = edges.searchsorted(offsets, "right") >> 1
+        if highest <= 0xFF and not (self.segment or self.stem):
+            return TokenBatch(number_byte_spans(codes, edges), span_offsets)
+        has_flags = highest >= _NO_LETTER
+        codes = codes & _CODE_BITS if has_flags else codes
+        # Short keys hash faster.
+        spans = SpanNumbering(codes.astype(np.uint8) if codes.max() <= 0xFF else codes, edges)
+        batch = TokenBatch(spans.ids, span_offsets)
         # From here on, work is done once for each distinct span.
         if self.segment:
             pieces, vocabulary = _by_line(self.segment(spans.lines()))
             return batch.expand(self._finish(pieces, vocabulary))
-        if self.stem or roles.max() == _MAYBE_NO_LETTER:
-            return self._finish(batch, spans.lines().split("\n")[:-1])
-        return batch
+        return self._finish(batch, spans.lines().split("\n")[:-1]) if self.stem or has_flags else batch
 
     def _finish(self, batch: TokenBatch, vocabulary: list[str]) -> TokenBatch:
         if not self.keep_punctuation:
@@ -104,8 +145,11 @@ class FunctionSplitter(Splitter):
 
     function: Callable[[str], Any]
 
-    def batch(self, texts: Sequence[str], order: NDArray[np.intp]) -> TokenBatch:
-        return from_lists(list(map(self.tokens, texts))).select(order)
+    def token_lists(self, texts: Sequence[str]) -> list[list[str]]:
+        return list(map(self.tokens, texts))
+
+    def batch(self, texts: Sequence[str]) -> TokenBatch:
+        return from_lists(self.token_lists(texts))
 
     def _cut(self, normalized: str) -> list[str]:
         return [token for token in map(str.strip, call_tokenizer(self.function, normalized)) if token]
@@ -126,13 +170,17 @@ def call_tokenizer(function: Callable[[str], Any], text: str) -> list[str]:
 
 
 @cache
-def _role_table(roles: Roles, keep_punctuation: bool) -> CodeTable:
-    def role(char: str) -> int:
-        if keep_punctuation or char.isalnum():
-            return roles(char)
-        return _MAYBE_NO_LETTER if roles(char) == JOINS else GAP
+def _flag_table(roles: Roles, keep_punctuation: bool, normalizer: Normalizer | None) -> CodeTable:
+    def flagged(raw: str) -> int:
+        char = normalizer.character(raw) if normalizer else raw
+        if char is None:
+            return _NEEDS_CONTEXT
+        role = roles(char)
+        if role == GAP or (role == ALONE and not (keep_punctuation or char.isalnum())):
+            return _GAP_CODE
+        return ord(char) | (_IS_ALONE if role == ALONE else 0 if char.isalnum() else _NO_LETTER)
 
-    return CodeTable(role, np.uint8)
+    return CodeTable(flagged)
 
 
 @cache
@@ -140,9 +188,20 @@ def _spacing(roles: Roles) -> Translation:
     return Translation(lambda char: {GAP: " ", JOINS: char, ALONE: f" {char} "}[roles(char)])
 
 
-def _span_edges(inside: NDArray[np.bool_], alone: NDArray[np.bool_]) -> NDArray[np.intp]:
+def _segment_each(segment: Callable[[str], list[str]], texts: list[str]) -> list[list[str]]:
+    """One call for all texts, whose gaps are newlines. A space, which comes back as a token, ends each."""
+    tokens = [token for token in segment("\n ".join([*texts, ""])) if token != "\n"]
+    lists, start = [], 0
+    for _ in texts:
+        end = tokens.index(" ", start)
+        lists.append(tokens[start:end])
+        start = end + 1
+    return lists
+
+
+def _span_edges(inside: NDArray[np.bool_], alone: NDArray[np.bool_] | None) -> NDArray[np.intp]:
     """Where each token starts and ends, in turn. The first and last characters are gaps."""
-    if not alone.any():
+    if alone is None:
         return np.not_equal(inside[1:], inside[:-1]).nonzero()[0] + 1
     joins = inside ^ alone
     apart = ~(joins[1:] & joins[:-1])
