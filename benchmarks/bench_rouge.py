@@ -2,12 +2,14 @@
 
 import json
 import logging
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 from pathlib import Path
 from statistics import fmean
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import jieba
@@ -19,9 +21,11 @@ from rouge_score_rs import rouge_scorer as rust_scorer
 from rouge_score_rs import tokenizers as rust_tokenizers
 
 import orchid_eval
+from orchid_eval.scoring.text.markup_check import warn_of_markup
 
 TYPES = ["rouge1", "rouge2", "rougeL"]
 PYTHON_SCORER = rouge_scorer.RougeScorer(TYPES)
+PYTHON_LCS = rouge_scorer.RougeScorer(["rougeL"])
 FAST_REPEATS, SLOW_REPEATS = 15, 3
 Pairs = tuple[list[str], list[str]]
 # Returns the mean F1 of each type.
@@ -116,8 +120,40 @@ def speeches() -> Pairs:
     ]
 
 
+def rewards(work: str, pairs: Pairs, metric: str, peer: Peer) -> Ratio:
+    """ROUGE-L in calls of 16. No reference repeats, though in training several completions share one."""
+
+    def scorer(**options) -> Scorer:
+        reward = orchid_eval.reward(metric, **options)
+        return partial(in_calls_of, 16, lambda texts, gold: [fmean(reward(texts, reference=gold))])
+
+    batched = partial(in_calls_of, 16, peer.scorer)
+    if peer.same_definition is not None:
+        (value,), (expected,) = scorer(**peer.same_definition, clean=False)(*pairs), batched(*pairs)
+        require_close(f"{work}, {peer.name}", value, expected, 1e-9)
+    return compare(work, pairs, scorer(), peer._replace(scorer=batched, same_definition=None))
+
+
+def rust_lcs(tokenizer: object) -> Scorer:
+    scorer = rust_scorer.RougeScorer(["rougeL"], tokenizer=tokenizer)
+    return lambda texts, gold: [fmean([each["rougeL"].fmeasure for each in scorer.score_batch(gold, texts)])]
+
+
+def python_lcs(predictions: list[str], references: list[str]) -> list[float]:
+    return [fmean([each["rougeL"].fmeasure for each in map(PYTHON_LCS.score, references, predictions)])]
+
+
+def markup_check(predictions: list[str], references: list[str]) -> list[float]:
+    return [warn_of_markup("predictions", predictions), warn_of_markup("references", references)]
+
+
+def first(size: int, pairs: Pairs) -> Pairs:
+    return pairs[0][:size], pairs[1][:size]
+
+
 def ratios() -> Iterator[Ratio]:
     jieba.setLogLevel(logging.WARNING)
+    warnings.simplefilter("ignore", orchid_eval.ScoreWarning)  # A few real rows hold <unk>.
     systems = ["barthez.txt", "mbart.txt", "mbarthez.txt", "camembert2camembert.txt"]
     abstracts, titles = (
         outputs(data_folder() / "orangesum" / "summaries" / task, systems, "gold.txt")
@@ -128,9 +164,13 @@ def ratios() -> Iterator[Ratio]:
     chinese, french = partial(ours, "chinese_rouge"), partial(ours, "french_rouge")
     rouge_score_definition = {"compat": "rouge-score"}
 
+    # Within one system's outputs, no reference repeats.
+    one_abstracts, one_titles, one_csds = first(1500, abstracts), first(800, titles), first(800, csds)
+
     rust_words = {"tokenizer": rjieba.cut, "normalize": False, "keep_punctuation": True}
     for work, pairs, usual, fastest in [
-        ("CSDS, 6,400 pairs, words", csds, 40, 1.5),
+        ("CSDS, one system, words", one_csds, 40, 1),
+        ("CSDS, eight systems, words", csds, 40, 1.5),
         ("100 pairs of speeches", speeches(), 200, 1),
     ]:
         peer = Peer(
@@ -141,29 +181,41 @@ def ratios() -> Iterator[Ratio]:
             work, pairs, chinese, Peer("rjieba + rouge-score-rs", rjieba_and_rust_batch, fastest, rust_words)
         )
     characters = Peer("rouge-score-rs", partial(rust, rust_tokenizers.CharacterTokenizer()), 1, {})
-    yield compare("CSDS, by character", csds, partial(chinese, tokenizer="char"), characters)
+    by_character = partial(chinese, tokenizer="char")
+    yield compare("CSDS, one system, by character", one_csds, by_character, characters)
 
     usual_peer = Peer("rouge-score", python, 40, rouge_score_definition, SLOW_REPEATS)
     # Its words keep their apostrophes, so no option of ours gives its numbers.
     unicode_peer = Peer(
         "rouge-score-rs, Unicode tokens", partial(rust, rust_tokenizers.UnicodeTokenizer()), 1.5, None
     )
-    for peer in (usual_peer, unicode_peer):
-        yield compare("OrangeSum, 6,000 pairs", abstracts, french, peer)
-    for peer in (usual_peer, Peer("rouge-score-rs", partial(rust, None), None, {})):
-        yield compare(
-            'OrangeSum, compat="rouge-score"', abstracts, partial(french, **rouge_score_definition), peer
-        )
+    for work, pairs in [("OrangeSum, one system", one_abstracts), ("OrangeSum, four systems", abstracts)]:
+        for peer in (usual_peer, unicode_peer):
+            yield compare(work, pairs, french, peer)
+        as_rouge_score = partial(french, **rouge_score_definition)
+        peer = Peer("rouge-score-rs", partial(rust, None), 1, {})
+        yield compare(f'{work}, compat="rouge-score"', pairs, as_rouge_score, peer)
 
-    for kind, pairs in [("abstracts", abstracts), ("titles", titles)]:
+    for kind, pairs in [("abstracts", first(800, abstracts)), ("titles", one_titles)]:
         for size, target in [(1, 1), (16, 5)]:
             for name, scorer, goal in [
                 ("rouge-score", python, target),
                 ("rouge-score-rs", partial(rust, None), None),
             ]:
                 peer = Peer(name, partial(in_calls_of, size, scorer), goal, rouge_score_definition, 7)
-                first = pairs[0][:800], pairs[1][:800]
-                yield compare(f"800 {kind}, {size} a call", first, partial(in_calls_of, size, french), peer)
+                yield compare(f"800 {kind}, {size} a call", pairs, partial(in_calls_of, size, french), peer)
+
+    for peer in [
+        Peer("rouge-score", python_lcs, 4, rouge_score_definition),
+        Peer(unicode_peer.name, rust_lcs(rust_tokenizers.UnicodeTokenizer()), 1, None),
+    ]:
+        yield rewards("reward, 800 titles, 16 a call", one_titles, "french_rouge", peer)
+    peer = Peer("rjieba + rouge-score-rs", rust_lcs(SimpleNamespace(tokenize=rjieba.cut)), 1, None)
+    yield rewards("reward, CSDS by word, 16 a call", one_csds, "chinese_rouge", peer)
+
+    for work, pairs, scorer in [("OrangeSum", one_abstracts, french), ("CSDS", one_csds, chinese)]:
+        peer = Peer("orchid_eval.score, which includes it", scorer, 10, None)
+        yield compare(f"{work}, one system, the check for markup", pairs, markup_check, peer)
 
     for work, pairs, metric in [("CSDS", csds, "chinese_rouge"), ("OrangeSum", abstracts, "french_rouge")]:
         peer = Peer("orchid_eval.score", partial(ours, metric), 1 / 1.3, {})

@@ -14,6 +14,7 @@ if _TYPE_CHECKING:
     from .corpora.loading import load_dataset
     from .hub.loading import load
     from .hub.registration import register
+    from .integrations.rewards import reward
     from .integrations.trainer.compute_metrics import compute_metrics
     from .reports.comparison.compare import compare
     from .runs.run import run
@@ -33,6 +34,7 @@ __all__ = [
     "load_dataset",
     "read_stance",
     "register",
+    "reward",
     "rouge_gap",
     "run",
     "score",
@@ -49,6 +51,7 @@ _HOMES = {
     "load_dataset": "corpora.loading",
     "read_stance": "scoring.stance.labels",
     "register": "hub.registration",
+    "reward": "integrations.rewards",
     "rouge_gap": "tasks.propagation",
     "run": "runs.run",
     "score": "scoring.registry",
