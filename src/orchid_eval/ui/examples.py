@@ -14,6 +14,7 @@ REFERENCE_FILES = Upload(
 )
 SOURCE_FILE = Upload("source_files", "Sources, if in a separate file", sets=["sources"])
 WHOLE_TEXT = Switch("whole", "Take each box as a single text")
+CLEAN = Switch("clean", "Remove reasoning and markup", hint="think blocks, special tokens, HTML entities")
 ENCODING = Text("encoding", "Encoding", hint="Such as gb18030; a guess if blank")
 SHEET = Text("sheet", "Sheet of a workbook")
 
@@ -37,6 +38,10 @@ def reading_fields(*sides: str) -> list[Text | Switch]:
         ENCODING,
         SHEET,
     ]
+
+
+def clean_option(form: Form) -> dict[str, bool]:
+    return {CLEAN.key: True} if form[CLEAN.key] else {}
 
 
 def read_examples(

@@ -5,7 +5,16 @@ from markupsafe import Markup
 from ...reports.charts import bars
 from ...reports.page import note, section
 from ...scoring.abstractiveness.metric import ORDERS, Abstractiveness, mark_copied
-from ..examples import PREDICTION_FILE, SOURCE_FILE, WHOLE_TEXT, lines_box, read_examples, reading_fields
+from ..examples import (
+    CLEAN,
+    PREDICTION_FILE,
+    SOURCE_FILE,
+    WHOLE_TEXT,
+    clean_option,
+    lines_box,
+    read_examples,
+    reading_fields,
+)
 from ..form import Answer, Choice, Form, Page
 from ..scored import ScoredSystem
 from ..views import first_examples, labelled, score_tile, token_row
@@ -25,7 +34,9 @@ _MOST_SOURCE_TOKENS = 1500
 
 
 def _answer(form: Form) -> Answer:
-    scored = ScoredSystem(Abstractiveness, read_examples(form, ["sources"]), form["mode"])
+    scored = ScoredSystem(
+        Abstractiveness, read_examples(form, ["sources"]), form["mode"] | clean_option(form)
+    )
     result = scored.result
     views = [
         (scored.heading(row, "novel_1grams", "novel words"), _spans(scored, row)) for row in scored.shown_rows
@@ -89,5 +100,6 @@ PAGE = Page(
     uploads=[PREDICTION_FILE, SOURCE_FILE],
     reading=reading_fields("prediction", "source"),
     options=[Choice("mode", "Language, or the BARThez paper's way", _MODES, sets=["lang", "compat"])],
+    more_options=[CLEAN],
     answer=_answer,
 )

@@ -10,7 +10,15 @@ from ...reports.page import html_table, joined, note, section
 from ...scoring.bertscore.metric import BertScore
 from ...scoring.bertscore.similarity import similarity
 from ...scoring.core.metric import Result
-from ..examples import PREDICTION_FILE, REFERENCE_FILES, read_examples, reading_fields, text_boxes
+from ..examples import (
+    CLEAN,
+    PREDICTION_FILE,
+    REFERENCE_FILES,
+    clean_option,
+    read_examples,
+    reading_fields,
+    text_boxes,
+)
 from ..form import Answer, Choice, Form, Page, Switch
 from ..limits import MODEL_INPUT
 from ..scored import ScoredSystem
@@ -39,7 +47,7 @@ def _answer(form: Form) -> Answer:
     options = form["model"] | form["long_text"] | {each.key: True for each in _SWITCHES if form[each.key]}
     examples = read_examples(form, ["references"])
     check_model_input(examples)
-    scored = ScoredSystem(BertScore, examples, options, progress=False)
+    scored = ScoredSystem(BertScore, examples, options | clean_option(form), progress=False)
     views = [(scored.heading(row, "f1", "F1"), _heat_map(scored, row)) for row in scored.shown_rows]
     return scored.answer(
         [
@@ -107,7 +115,11 @@ PAGE = Page(
     uploads=[PREDICTION_FILE, REFERENCE_FILES],
     reading=reading_fields("prediction", "reference"),
     options=[Choice("model", "Language and model", MODELS, sets=["lang"])],
-    more_options=[*_SWITCHES, Choice("long_text", "Texts longer than the model's window", _LONG_TEXTS)],
+    more_options=[
+        *_SWITCHES,
+        Choice("long_text", "Texts longer than the model's window", _LONG_TEXTS),
+        CLEAN,
+    ],
     answer=_answer,
     limits={MODEL_INPUT: "BERTScore takes {:,} characters in all."},
     runs_a_model=True,

@@ -13,7 +13,15 @@ from ...scoring.core.columns import take_rows
 from ...scoring.core.row_metric import total
 from ...scoring.rouge.metric import Rouge
 from ...scoring.rouge.overlap import overlap
-from ..examples import PREDICTION_FILE, REFERENCE_FILES, read_examples, reading_fields, text_boxes
+from ..examples import (
+    CLEAN,
+    PREDICTION_FILE,
+    REFERENCE_FILES,
+    clean_option,
+    read_examples,
+    reading_fields,
+    text_boxes,
+)
 from ..form import Answer, Choice, Form, Page, Switch, Text
 from ..scored import ScoredSystem
 from ..views import first_examples, labelled, score_tile, token_row
@@ -57,6 +65,7 @@ def rouge_page(
             Switch("as_written", "Keep case and character forms as written", sets=["normalize"]),
             Switch("lsum", "Add ROUGE-Lsum, which matches sentence by sentence"),
             Text("sentence_ends", "Sentence ends for Lsum", hint=f"{metric.default_sentence_ends} if blank"),
+            CLEAN,
         ],
         answer=partial(_answer, metric, modes, own_options),
     )
@@ -65,7 +74,7 @@ def rouge_page(
 def _answer(
     metric: type[Rouge], modes: Mapping[str, Mode], own_options: Callable[[Form], Options], form: Form
 ) -> Answer:
-    options = form["mode"].options | own_options(form)
+    options = form["mode"].options | own_options(form) | clean_option(form)
     if form["as_written"]:
         options["normalize"] = False
     if form["lsum"]:
