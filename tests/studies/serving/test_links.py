@@ -35,7 +35,7 @@ def work(backend, link):
 def test_a_link_never_changes_and_differs_in_an_identical_study(cli, study, tmp_path):
     twin = tmp_path / "twin.sqlite"
     twin.write_bytes(study.read_bytes())
-    first, later = queries(cli, study, "Marie"), queries(cli, study, "李", "MARIE", "--prolific")
+    first, later = queries(cli, study, "Marie"), queries(cli, study, "李", "--prolific", "MARIE")
     assert list(later) == ["Marie", "李", "(Prolific)"] and later["Marie"] == first["Marie"]
     assert queries(cli, study) == later
     assert len({link["key"] for link in [*later.values(), *queries(cli, twin, "Marie").values()]}) == 4

@@ -12,7 +12,8 @@ from ...studies.serving.links import invite
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("study", type=Path, metavar="STUDY", help="from now on, it admits nobody without a link")
-    add("names", nargs="*", metavar="NAME", help="the raters to invite; earlier links are printed too")
+    # Words that follow a flag are gathered under "files" alone.
+    add("files", nargs="*", metavar="NAME", help="the raters to invite; earlier links are printed too")
     add("--prolific", action="store_true", help="also make the address to give to Prolific")
     add(
         "--url",
@@ -23,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    links = invite(arguments.study, arguments.names, arguments.url, prolific=arguments.prolific)
+    links = invite(arguments.study, arguments.files, arguments.url, prolific=arguments.prolific)
     if not links:
         raise InputError("The study has no links yet. Name the raters, or give --prolific.")
     rows = [(name or "(Prolific)", link) for name, link in links.items()]

@@ -33,6 +33,8 @@ def serve_study(
             option="completion",
         )
     gradio = import_gradio("Serving a study")
+    if links:
+        print("Raters need their links, which `orchid-eval human links` prints.", file=sys.stderr)
     phrases = wording(backend.assignments.study)
     with gradio.Blocks(title=phrases["title"], fill_width=True) as page:
         # The script fills the markup through textContent, so that no text is ever read as HTML or a template.
