@@ -135,6 +135,13 @@ def test_further_header_rows_of_a_survey_are_skipped(human, write, further):
     assert (means(outcome), "more of the header" in outcome.stderr) == (TWO_SYSTEMS, bool(further))
 
 
+@pytest.mark.parametrize("last", [["Total,12,6"], ["Moyenne :,4,2", "SD,1,1"], ["合计,12,6"]])
+def test_rows_of_totals_under_the_answers_are_not_scored(human, write, last):
+    rows = [f"{n},{answers}" for n, answers in enumerate(ANSWERS, 1)]
+    outcome = human("likert", write("doc,barthez,mbart", *rows, *last), "--columns-are", "systems")
+    assert (means(outcome), "taken for totals" in outcome.stderr) == (TWO_SYSTEMS, True)
+
+
 def test_a_first_row_without_its_ids_is_still_an_answer(human, write):
     assert human("likert", write("row,time,rating", ",,4", "2,9,2")).json()["overall"] == 3
 

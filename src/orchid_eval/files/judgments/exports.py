@@ -27,6 +27,9 @@ _SIDE_OF_QUESTION = re.compile(
     rf"{_STEM}(?:[ab][ _.-]*|[12][ _.-]+)q?[0-9]+|[a-z]*[0-9]+[ _.-]+{_STEM}[ab12]", re.IGNORECASE
 )
 _MOST_HEADER_ROWS = 2
+_TOTAL = re.compile(
+    "(?:totals?|sum|mean|average|avg|median|sd|std|somme|moyenne|合计|总计|平均|平均[分值]|均值):?"
+)
 
 
 class Export(NamedTuple):
@@ -42,6 +45,7 @@ def plain_table(table: Table) -> Export:
     if table.find("annotation_id") and table.find("lead_time"):
         table = _without(table, list(map(is_blank, table.column("annotation_id"))), "not annotated")
     table = _without(table, _further_headers(table), "taken for more of the header")
+    table = _without(table, _totals(table), "taken for totals")
     table = _without(table, turk_rejections(table), "rejected")
     columns = _with_buttons_joined(table)
     answers = [header for header in columns if header.casefold().startswith(_TURK_ANSWER)]
@@ -87,6 +91,16 @@ def _further_headers(table: Table) -> list[bool]:
 
     count = len(list(takewhile(is_header, range(min(_MOST_HEADER_ROWS, len(table))))))
     return [row < count for row in range(len(table))]
+
+
+def _totals(table: Table) -> list[bool]:
+    """People end a sheet with rows of sums or means, each named in its first cell."""
+
+    def first_cell(row: int) -> str:
+        return name_key(next((cell for cell in table.record(row).values() if not is_blank(cell)), ""))
+
+    count = len(list(takewhile(_TOTAL.fullmatch, map(first_cell, range(len(table) - 1, 0, -1)))))
+    return [False] * (len(table) - count) + [True] * count
 
 
 def _has_digit(cell: Any) -> bool:
