@@ -91,7 +91,7 @@ def read_systems(
     reading = reading or Reading()
     ordered = [*references, *([] if sources is None else [sources]), *predictions]
     paths = list(dict.fromkeys(os.fspath(path) for path in ordered))
-    by_path, ids = _aligned_tables(paths, set(map(os.fspath, predictions)), reading, given)
+    by_path, ids = _aligned_tables(paths, {os.fspath(path) for path in predictions}, reading, given)
     tables = [table for parts in by_path.values() for table in parts.values()]
     first = {path: next(iter(parts.values())) for path, parts in by_path.items()}
     predicted = [table for path in predictions for table in by_path[os.fspath(path)].values()]
