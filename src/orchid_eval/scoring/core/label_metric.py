@@ -34,9 +34,9 @@ class LabelMetric(RowMetric):
 
     def rows_of(self, gold: NDArray[Any], predicted: NDArray[Any]) -> Rows:
         width = len(self.classes) + 1
-        return np.eye(len(self.classes) * width, dtype=np.uint8).take(
-            gold * width + predicted % width, axis=0
-        )
+        cells = gold * width + predicted
+        cells[predicted == UNREADABLE] += width
+        return np.asarray(np.eye(len(self.classes) * width, dtype=np.uint8).take(cells, axis=0))
 
     def class_ids(self, rows: Rows) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Each row's gold and predicted class; the latter may be UNREADABLE."""

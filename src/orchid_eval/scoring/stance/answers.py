@@ -55,6 +55,7 @@ class AnswerReader:
         return list(self._finder.find(text, is_start=is_start))
 
     def _ranked(self, text: str) -> Iterator[_Ranked]:
+        text = INPUT_LINE.sub("", text)
         done, has_names = 0, self._finder.has_name(text)
         for explicit in explicit_answers(text, KEYS):
             yield from self._in_prose(text[done : explicit.start], is_start=not done)

@@ -71,13 +71,13 @@ class LabelReader:
             )
         return found
 
-    def read(self, column: Column, parse_text: bool = False, name: str = "predictions") -> NDArray[np.intp]:
+    def read(self, column: Column, parse_text: bool = False, name: str = "predictions") -> NDArray[np.int16]:
         """`name` is what an error calls the column."""
         if isinstance(column, np.ndarray):
             if column.ndim == 2:
                 self._check_width(column.shape[1], name, 0)
                 return np.asarray(self._by_position[column.argmax(axis=1)])
-            class_ids = np.full(len(column), UNREADABLE, dtype=np.intp)
+            class_ids = np.full(len(column), UNREADABLE, dtype=np.int16)
             for label, class_id in self._by_label.items():
                 if isinstance(label, int | float):
                     np.putmask(class_ids, column == label, class_id)
@@ -88,14 +88,14 @@ class LabelReader:
                 [self._read_row(value, parse_text, name, row) for row, value in enumerate(column)]
             )
         by_label = {label: self._read_label(label, parse_text) for label in set(column)}
-        return np.fromiter(map(by_label.__getitem__, column), dtype=np.intp, count=len(column))
+        return np.fromiter(map(by_label.__getitem__, column), dtype=np.int16, count=len(column))
 
     def _read_row(self, value: Any, parse_text: bool, name: str, row: int) -> int:
         if isinstance(value, dict):
             named = [self._read_label(label, parse_text=False) for label in value]
             value = list(value.values())
             if sorted(named) == list(range(len(self.classes))):
-                return named[value.index(max(value))]
+                return named[int(np.argmax(value))]
         if isinstance(value, list):
             self._check_width(len(value), name, row)
             return int(self._by_position[value.index(max(value))])

@@ -17,8 +17,9 @@ from ..core.row_metric import Rows, Scores, ratio, total
 from .columns import check_gold_labels, check_predicted_labels
 from .labels import STANCES, LabelReader, advice_on_unreadable, canonical_label
 
-# The check of the classes' order tries every order, on a sample.
-_ROWS_FOR_ORDER, _CLASSES_FOR_ORDER = 10_000, 6
+_SAMPLE_ROWS = 10_000
+# The check of the classes' order tries every order.
+_CLASSES_FOR_ORDER = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,10 +82,11 @@ class Stance(LabelMetric):
         return self.rows_of(gold, self.reader.read(columns["predictions"], self.parse_text))
 
     def review(self, rows: Rows, columns: Columns) -> None:
-        self._review_order(rows)
-        confusion = self.confusion(total(rows))
-        self._review_absent_classes(confusion.sum(axis=1))
-        if count := int(confusion[:, UNREADABLE].sum()):
+        sample = self.confusion(total(rows[:: len(rows) // _SAMPLE_ROWS + 1]))
+        self._review_order(sample[:, :UNREADABLE])
+        if not sample.sum(axis=1).all():
+            self._review_absent_classes(self.confusion(total(rows)).sum(axis=1))
+        if count := int(np.count_nonzero(self.confusion(rows)[..., UNREADABLE])):
             self._review_unreadable(count, len(rows), columns["predictions"])
 
     def scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
@@ -168,11 +170,10 @@ class Stance(LabelMetric):
                 f"give {option_text('labels', present)} or {option_text('macro_over', present)}."
             )
 
-    def _review_order(self, rows: Rows) -> None:
+    def _review_order(self, confusion: NDArray[np.float64]) -> None:
         """Warn if renaming the predicted classes clearly beats both the accuracy and the majority class."""
         if len(self.classes) > _CLASSES_FOR_ORDER:
             return
-        confusion = self.confusion(total(rows[:: len(rows) // _ROWS_FOR_ORDER + 1]))[:, :UNREADABLE]
         counts, size = confusion.tolist(), confusion.sum()
 
         def correct(order: tuple[int, ...]) -> float:

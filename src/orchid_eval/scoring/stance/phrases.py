@@ -28,9 +28,9 @@ KEYS = (
 # The traditional form of each character in this file.
 TO_SIMPLIFIED = str.maketrans(
     "贊對場標籤類別態綜總見終體來顯實際認爲為覺斷確這說説釋該個辯議論題點觀張條發話講內詞陳評達現結堅決應"
-    "當屬於歸註記選擇邊陣營嗎駁擊質詢問針過僅沒無難準許設則麼開頭後稱時還纔錯誤寫慮細請雙兩輸戶",
+    "當屬於歸註記選擇邊陣營嗎駁擊質詢問針稱過僅沒無難準許設則麼開頭後時還纔錯誤寫慮細請雙兩輸戶",
     "赞对场标签类别态综总见终体来显实际认为为觉断确这说说释该个辩议论题点观张条发话讲内词陈评达现结坚决应"
-    "当属于归注记选择边阵营吗驳击质询问针过仅没无难准许设则么开头后称时还才错误写虑细请双两输户",
+    "当属于归注记选择边阵营吗驳击质询问针称过仅没无难准许设则么开头后时还才错误写虑细请双两输户",
 )
 
 
@@ -113,7 +113,7 @@ VERDICT_PLACE = re.compile(
 OPPONENT = re.compile(
     _any(
         "opponents?|(?:attack|rebut|refut|counter|challeng|critici|reject|question|respond|address)[a-z]*",
-        r"对[方手]|驳|攻击|质[疑询问]|针对|回应|批[评判]|否定|反击|⟦-\d+⟧",
+        r"对[方手]|驳|攻击|质[疑询问]|针对|回应|批[评判]|否定|反击|称…|⟦-\d+⟧",
     )
 )
 NEGATION = re.compile(
@@ -138,10 +138,11 @@ _MAYBE = _any(
 SUPPOSITION = re.compile(
     _any(
         "if|unless|suppose|assuming|whether|otherwise|either|when|at first|initially|glance|surface"
+        "|depending|provided|in case|as long as"
         "|for example|(?:first|second|previous|other) (?:half|part|speaker)|^(?:the|his|her) opponents?"
         "|according to (?:some|the opponents?)|(?<!i )(?:says?|said|thinks?|claims?|believes?|assumes?)$",
         "如果|若|假[如设定]|即使|除非|否则|要么|是否|乍|表面|字面|起初|最初|初[看步]|一?开[始头]|[前后]半|[前上另]一[位段]"
-        "|有人|以为|[例比]如|^对[方手]|(?<![我来])(?:说|称|认为|觉得|指出)$",
+        "|取决于|前提是|有人|以为|[例比]如|^对[方手]|(?<![我来])(?:说|称|认为|觉得|指出)$",
     )
     + f"|^{_MAYBE}$"
 )
@@ -161,8 +162,10 @@ RETRACTION = re.compile(
         "no wait|wait no|correction|scratch that|second thoughts?|on reflection|my mistake|misread"
         "|just kidding|i (?:was wrong|meant?|take (?:it|that) back|change|revise)"
         "|let me (?:re|double)[a-z-]+|re-?read[a-z]*"
-        "|(?:that|this|which)(?: is|'s) (?:wrong|incorrect|not right)|other way a?round",
-        "更正|[搞弄看说写判记答][错反]了|我错了|应改[为成]|再[看想][看想一]|重新(?:判断|考虑|分析)|仔细一?[想看]|开玩笑|收回",
+        "|(?:that|this|which|answer)(?: is| was|'s) (?:wrong|incorrect|not right|a mistake)"
+        "|other way a?round",
+        "(?:答案|回答|判断|觉得)是?(?:有误|不对|不正确|错)"
+        "|更正|[搞弄看说写判记答][错反]了|我错了|应改[为成]|再[看想][看想一]|重新(?:判断|考虑|分析)|仔细一?[想看]|开玩笑|收回",
     )
 )
 _BECAUSE = _any(
@@ -175,7 +178,8 @@ ADDRESS = re.compile(
     rf"|{_any('with|both|not|i think', '该|这段|[他她]|发言|[双两]方|不是')}))"
 )
 CLAUSE_BREAK = re.compile(
-    rf"[,;()|]|\.{{2,}}|[—–]+| -+ |(?={_BECAUSE}|{_any('rather than|instead of|but', '而[不非是]')})"
+    rf"[,;()|]|\.{{2,}}|[—–]+| -+ "
+    rf"|(?={_BECAUSE}|{_any('rather than|instead of|(?<!thing )(?<!all )but', '而[不非是]')})"
     # "Pro: the speaker…" is an answer with its reason, and "正方：我方认为…" a turn of a debate.
     rf"|(?<=⟧): ?(?={_any(f'{_THE_SPEECH}|because', '因为|该?发言|这段')})"
 )

@@ -13,7 +13,6 @@ from .phrases import (
     BUT,
     CLAUSE_BREAK,
     CONTRAST,
-    INPUT_LINE,
     NEGATION,
     OPPONENT,
     REASON,
@@ -41,6 +40,7 @@ _DECORATION = re.compile(
 )
 _BULLET = re.compile(r"^ *(?:[-+•>]|\(?[a-d1-9](?:[.、:)]| (?=\()))? *\(?", re.MULTILINE)
 _SPACE_IN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff⟦])|(?<=⟧) (?=[\u4e00-\u9fff])")
+_UNFINISHED_LINE = re.compile(r"((?:[是为]|is|options?|选项):)\s+")
 _SENTENCE_BREAK = re.compile(r"(?<=[。!?])|\n|(?<=[^.]\.) ")
 _LONGEST_STATEMENT = 160
 
@@ -95,13 +95,13 @@ class StatementFinder:
 
     def _marked(self, text: str) -> str:
         """The text's own words, with a mark for each name of a class, and no quotations or Markdown."""
-        text = re.sub("~~[^~]*~~", "", INPUT_LINE.sub("", fold(clean_text(text)))).strip()
+        text = re.sub("~~[^~]*~~", "", fold(clean_text(text))).strip()
         text = re.sub("正反[双两]?方", "正方和反方", text.replace("it's ", "it is "))
         text = re.sub(r"\bfor(?= the (?:motion|claim|resolution)\b)", "supporting", text)
         text = self._name.sub(lambda name: f"⟦{_VERB_SIGNS.get(name[0], '=')}{self._names[name[0]]}⟧", text)
         text = _QUOTATION.sub(lambda found: found[0] if _is_own(found[0], text) else "…", text)
         text = _BULLET.sub("", re.sub(" +", " ", _DECORATION.sub("", text)))
-        text = re.sub(r"(?:(?<=[是为]:)|(?<=is:))\s+", "", _SPACE_IN_CHINESE.sub("", text))
+        text = _UNFINISHED_LINE.sub(r"\1", _SPACE_IN_CHINESE.sub("", text))
         return _LIST.sub(lambda found: "⟦*⟧" if len(set(re.findall(_MARK, found[0]))) > 1 else found[0], text)
 
 

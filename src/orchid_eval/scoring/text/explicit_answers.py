@@ -25,7 +25,8 @@ _SENTENCE = re.compile(r"[\s*_`]*+(.*?(?:[。！？!?]+|(?<!\b[A-Za-z0-9])\.(?=\
 _NOT_MEANT = re.compile(
     r"(?:\b(?:examples?|e\.g|(?<!json )format|template|such as|if|unless|otherwise)\b"
     r"|^\W*(?:opponent|[对對]方)|[例比]如|示例|格式(?![，,])|如果|若|假[如设設]|否[则則]|以[为為]|有人)"
-    r"[^\n。.!?]*(?:[:：][\s`]*(?:json)?[\s{]*)?\Z|(?:\bnot|不是|[并並而]非)[\s$]*\Z",
+    r"[^\n。.!?]*(?:[:：][\s`]*(?:json)?[\s{]*)?\Z"
+    r"|(?:\bnot|不是|[并並而]非|(?:(?<![来來我])[说說称稱]|\bsaid|\bsays)[,，:：])[\s$]*\Z",
     re.IGNORECASE | re.MULTILINE,
 )
 
