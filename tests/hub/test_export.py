@@ -99,12 +99,12 @@ print(json.dumps(pages))
     "names",
     [
         [name for name in MODULE_NAMES if not metric_class(name).needs_model],
-        pytest.param([NEEDS_A_MODEL], marks=pytest.mark.torch),
+        pytest.param(NEEDS_A_MODEL, marks=pytest.mark.torch),
     ],
 )
 def test_each_exported_page_scores_with_the_package_hidden(names, export, tmp_path):
     pytest.importorskip("gradio")
-    if NEEDS_A_MODEL in names:
+    if names == NEEDS_A_MODEL:
         pytest.importorskip("bert_score")
     # A page without a case scores its own example.
     cases = {export(name): CASES.get(canonical_name(name)) for name in names}

@@ -63,6 +63,15 @@ CASES = {
         ),
         file_scores={"novel_1grams": "12.50", "novel_2grams": "33.33"},
     ),
+    "faithfulness": Case(
+        **_two_sides(
+            "Le maire a été acquitté.",
+            "Le maire a été condamné.",
+            {"unsupported": "100.00", "contradicted": "100.00"},
+            side="sources",
+        ),
+        file_scores={"unsupported": "50.00"},
+    ),
     "bws_score": Case(
         {"table": "system1,system2,best\nx,y,x\ny,x,x\nx,y,x\nx,y,y"},
         {"x": "50.00", "y": "-50.00"},
@@ -88,12 +97,12 @@ CASES = {
         "Scoring 'system B': The inputs differ in length",
     ),
 }
-NEEDS_A_MODEL = "multilingual_bertscore"
-PAGE_NAMES = [pytest.param(name, marks=[pytest.mark.torch] * (name == NEEDS_A_MODEL)) for name in CASES]
+NEEDS_A_MODEL = ["multilingual_bertscore", "faithfulness"]
+PAGE_NAMES = [pytest.param(name, marks=[pytest.mark.torch] * (name in NEEDS_A_MODEL)) for name in CASES]
 
 
 def case_of(name):
-    if name == NEEDS_A_MODEL:
+    if name in NEEDS_A_MODEL:
         pytest.importorskip("bert_score")
     return CASES[name]
 

@@ -248,7 +248,7 @@ def test_the_csv_holds_every_example_and_no_formula():
     ]
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if name != NEEDS_A_MODEL])
+@pytest.mark.parametrize("name", [name for name in CASES if name not in NEEDS_A_MODEL])
 def test_a_visitors_text_is_never_markup(name):
     tag = "<blink>"
     pasted = {
@@ -290,8 +290,9 @@ def test_systems_whose_files_share_a_name_stay_apart(tmp_path):
             {"mode": "As ORCHID: the rouge package", "to_simplified": True},
             "conflicts with compat",
         ),
-        (NEEDS_A_MODEL, {"model": "someone/another-model"}, "Unknown choice"),
-        (NEEDS_A_MODEL, {"predictions": "mot " * 25_001}, "ORCHID_EVAL_MAX_MODEL_CHARACTERS"),
+        ("faithfulness", {"predictions": "Oui. " * 201, "sources": "Oui."}, "MAX_MODEL_SENTENCES"),
+        ("multilingual_bertscore", {"model": "someone/another-model"}, "Unknown choice"),
+        ("multilingual_bertscore", {"predictions": "mot " * 25_001}, "ORCHID_EVAL_MAX_MODEL_CHARACTERS"),
         (
             "compare",
             {"metric": "BERTScore, Chinese: Chinese BERT", "targets": "好" * 100_001},
@@ -326,7 +327,7 @@ def test_without_the_extra_the_bertscore_page_gives_the_install_command(monkeypa
     monkeypatch.setattr(
         importlib.util, "find_spec", lambda name: None if name == "torch" else find_spec(name)
     )
-    assert 'pip install ".[bertscore]"' in Reply(worked_example(PAGES[NEEDS_A_MODEL])).error
+    assert 'pip install ".[bertscore]"' in Reply(worked_example(PAGES["multilingual_bertscore"])).error
 
 
 def test_a_fault_of_ours_replaces_the_result_and_shows_no_internals(caplog):

@@ -16,6 +16,7 @@ METRICS = {
     "french_rouge": ("rouge.french", "FrenchRouge"),
     "multilingual_bertscore": ("bertscore.metric", "BertScore"),
     "abstractiveness": ("abstractiveness.metric", "Abstractiveness"),
+    "faithfulness": ("faithfulness.metric", "Faithfulness"),
     "bws_score": ("bws.metric", "BestWorst"),
     "likert_score": ("likert.metric", "Likert"),
 }

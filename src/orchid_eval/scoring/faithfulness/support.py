@@ -14,7 +14,7 @@ from .sentences import Span, sentence_spans
 
 # A logistic regression on people's labels, from `make bench ARGS=agreement`: the intercept, then a weight
 # for each of `Check.features`.
-WEIGHTS = (-1.7, 0.33, 2.0, -1.5)
+WEIGHTS = (-1.23, 0.29, 1.70, -1.77)
 # Enough for most lengths to fill a batch.
 _SENTENCES_AT_ONCE = 1024
 
@@ -36,7 +36,8 @@ class Check(NamedTuple):
     @property
     def features(self) -> tuple[float, float, float]:
         margin = self.inference.margin if self.inference else -math.inf
-        return margin, self.claim.evidence.overlap, self.claim.has_new_number
+        # Squared, since a low overlap says little: a true paraphrase has one too.
+        return margin, self.claim.evidence.overlap**2, self.claim.has_new_number
 
     @property
     def support(self) -> float:

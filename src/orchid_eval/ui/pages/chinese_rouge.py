@@ -6,7 +6,7 @@ from .rouge import Mode, Options, rouge_page
 
 MODES = {
     "Words (jieba)": Mode({}, "The default. Punctuation is dropped."),
-    "Characters": Mode({"tokenizer": "char"}, "Needs no segmenter, and gives credit for part of a word."),
+    "Characters": Mode({"tokenizer": "char"}, "Recommended. Needs no segmenter, and credits part of a word."),
     "Split at spaces": Mode({"tokenizer": "space"}, "For text that is already segmented."),
     "As the rouge-chinese package": Mode(
         {"compat": "rouge-chinese"},
@@ -35,7 +35,8 @@ PAGE = rouge_page(
     ChineseRouge,
     "Chinese ROUGE",
     "How much of a reference summary a system's summary repeats. Chinese has no spaces, so the score "
-    "depends on how the text is cut into words.",
+    "depends on how the text is cut into words. For new work, choose characters: they agree better with "
+    "Chinese raters.",
     MODES,
     [*_SWITCHES, Text("user_dict", "Words for jieba to keep whole", hint="Separated by commas")],
     _options,

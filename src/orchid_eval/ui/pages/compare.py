@@ -22,7 +22,7 @@ from ..examples import PREDICTION_FILE, REFERENCE_FILES, SOURCE_FILE, lines_box,
 from ..form import Answer, Choice, Form, Page, Text
 from ..snippets import as_json, call_code
 from ..views import Tile, tiles
-from . import bertscore, chinese_rouge, french_rouge
+from . import bertscore, chinese_rouge, faithfulness, french_rouge
 from .stance import LABEL_FIELDS, label_options
 
 _METRICS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -33,6 +33,7 @@ _METRICS: dict[str, tuple[str, dict[str, Any]]] = {
     },
     "Stance F1": ("orchid_stance_f1", {}),
     "Abstractiveness": ("abstractiveness", {}),
+    "Faithfulness": ("faithfulness", {}),
     **{f"BERTScore, {label}": (bertscore.PAGE.name, options) for label, options in bertscore.MODELS.items()},
 }
 _PASTED_SYSTEMS = ("system A", "system B")
@@ -46,8 +47,9 @@ def _answer(form: Form) -> Answer:
     # Pasted text has one box for what the systems are held against.
     form = {**form, needs[0]: form.get("targets", "")}
     examples = read_examples(form, needs, labels=takes_labels, systems=_PASTED_SYSTEMS)
-    if name == bertscore.PAGE.name:
-        bertscore.check_model_input(examples)
+    for page in (bertscore, faithfulness):
+        if name == page.PAGE.name:
+            page.check_model_input(examples)
     inputs: dict[str, Any] = {"systems": examples.systems, needs[0]: getattr(examples, needs[0])}
     if examples.ids:
         inputs["ids"] = examples.ids
@@ -120,14 +122,14 @@ PAGE = Page(
         lines_box(_PASTED_SYSTEMS[0], "System A", _WEAKER),
         lines_box(_PASTED_SYSTEMS[1], "System B", _STRONGER),
         replace(
-            lines_box("targets", "References (for abstractiveness, sources)", _REFERENCES),
+            lines_box("targets", "References (for abstractiveness and faithfulness, sources)", _REFERENCES),
             sets=["references", "sources"],
         ),
     ],
     uploads=[
         replace(PREDICTION_FILE, label="Each system's file, baseline first", several=True),
         REFERENCE_FILES,
-        replace(SOURCE_FILE, label="Sources, for abstractiveness"),
+        replace(SOURCE_FILE, label="Sources, for abstractiveness and faithfulness"),
     ],
     reading=[
         *reading_fields("prediction", "reference", "source"),
@@ -136,5 +138,5 @@ PAGE = Page(
     options=[Choice("metric", "Metric", _METRICS)],
     more_options=[replace(field, label=f"{field.label} (Stance F1)") for field in LABEL_FIELDS],
     answer=_answer,
-    limits=bertscore.PAGE.limits,
+    limits={**bertscore.PAGE.limits, **faithfulness.PAGE.limits},
 )

@@ -1,0 +1,1 @@
+../../src/orchid_eval/scoring
