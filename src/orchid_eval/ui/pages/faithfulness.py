@@ -5,7 +5,16 @@ from ...reports.page import section
 from ...reports.sentence_marks import beside_evidence, verdict_legend
 from ...scoring.faithfulness.metric import Faithfulness
 from ...scoring.faithfulness.sentences import sentence_spans
-from ..examples import PREDICTION_FILE, SOURCE_FILE, WHOLE_TEXT, lines_box, read_examples, reading_fields
+from ..examples import (
+    CLEAN,
+    PREDICTION_FILE,
+    SOURCE_FILE,
+    WHOLE_TEXT,
+    clean_option,
+    lines_box,
+    read_examples,
+    reading_fields,
+)
 from ..form import Answer, Choice, Form, Page
 from ..limits import MODEL_SENTENCES
 from ..scored import ScoredSystem
@@ -23,7 +32,7 @@ def check_model_input(examples: Examples) -> None:
 def _answer(form: Form) -> Answer:
     examples = read_examples(form, ["sources"])
     check_model_input(examples)
-    scored = ScoredSystem(Faithfulness, examples, form["language"], progress=False)
+    scored = ScoredSystem(Faithfulness, examples, form["language"] | clean_option(form), progress=False)
     scored.result |= scored.metric.example_details(scored.columns)
     views = [
         (
@@ -62,6 +71,7 @@ PAGE = Page(
     uploads=[PREDICTION_FILE, SOURCE_FILE],
     reading=reading_fields("prediction", "source"),
     options=[Choice("language", "Language", _LANGUAGES, sets=["lang"])],
+    more_options=[CLEAN],
     answer=_answer,
     limits={MODEL_SENTENCES: "Faithfulness takes {:,} sentences of summaries in all."},
     runs_a_model=True,
