@@ -1,6 +1,7 @@
 """Metrics of texts: the option `clean`, and the warnings that any such metric gives."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ..text.decoding_faults import review_texts
 from ..text.markup_check import clean_column, warn_of_markup
@@ -32,7 +33,7 @@ class TextMetric(RowMetric):
                 f"{unanswered} of {len(predictions)} predictions hold no answer: they are empty, or end "
                 "inside their reasoning. If the model ran out of tokens, allow it more."
             )
-        if len(references) >= _FEWEST_EQUAL_REFERENCES and _is_one(references) and not _is_one(predictions):
+        if _seem_placeholders(references, predictions):
             warn(
                 f"Every reference is the same text, {shown(references[0])}. Unless these are candidates for "
                 "one example, it is a placeholder, as in a test set whose answers are hidden."
@@ -42,5 +43,7 @@ class TextMetric(RowMetric):
         return super().signature() + ("|clean:yes" if self.clean else "")
 
 
-def _is_one(column: list[object]) -> bool:
-    return all(row == column[0] for row in column)
+def _seem_placeholders(references: list[Any], predictions: list[str]) -> bool:
+    if len(references) < _FEWEST_EQUAL_REFERENCES or any(row != references[0] for row in references):
+        return False
+    return len(set(predictions)) > 1 and references[0] not in predictions

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 _THINK = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|reflection|analysis|scratchpad|思考)"
 _OPENS_REASONING = [
-    rf"\[THINK\]|(?i:<{_THINK}>|◁think▷|<\|(?:(?:begin_of_|start_){_THINK}|inner_prefix)\|>)",
-    r"<\|channel\|?> ?(?:analysis|thought)|<unused94>thought",
+    rf"\[THINK\]|(?i:<{_THINK}>|◁think▷|<\|(?:(?:begin_of_|start_)?{_THINK}|inner_prefix)\|>)",
+    r"<\|channel\|?> ?(?:analysis|thought)|<unused94>thought|<\|im_start\|>think\b",
     # gpt-oss, decoded without its special tokens.
     r"\Aanalysis(?=[A-Z\u4e00-\u9fff])",
 ]
 _CLOSES_REASONING = [
-    rf"\[/THINK\]|(?i:</{_THINK}>|◁/think▷|<\|(?:end_(?:of_)?{_THINK}|inner_suffix)\|>)",
+    rf"\[/THINK\]|(?i:</{_THINK}>|◁/think▷|<\|(?:(?:/|end_|end_of_){_THINK}|inner_suffix)\|>)",
     r"<\|channel\|> ?final(?: ?<\|constrain\|>\w+)? ?(?:<\|message\|>)?|<channel\|>|<unused95>",
-    r"\[BEGIN FINAL RESPONSE\]|assistantfinal",
+    r"\[BEGIN FINAL RESPONSE\]|<\|im_start\|>answer\b|assistantfinal",
 ]
 # A lookahead that begins a pattern, here and below, only saves time.
 _REASONING_TAG = re.compile(
@@ -26,18 +26,23 @@ _REASONING_TAG = re.compile(
 _ROLE = r"(?:assistant|model|user|system)"
 _SPECIAL_TOKENS = [
     rf"(?:<\|(?:im_start|start)\|>|<start_of_turn>|<\|turn>){_ROLE}\b|<\|start_header_id\|>{_ROLE}",
-    r"<[|｜][\w▁:/.-]{1,40}[|｜]>|<\|\w{1,20}>|<\w{1,20}\|>|</?s>|<</?SYS>>|<<unk>>",
-    r"(?i:</?(?:pad|unk|mask|sep|cls|[bes]os|eo[adhmpt]|sop|(?:start|end)_of_\w{1,12}|\w{1,12}:[be]os)>)",
+    r"<[|｜][\w▁:/.-]{1,40}[|｜]>|<\|\w{1,20}>|<\w{1,20}\|>|</?[sS]>|<(?:fr|zh|en)>|<</?SYS>>|<<unk>>",
+    r"(?i:</?(?:pad|unk|mask|sep|cls|[bes]os|eo[adhmpt]|sop|stop|\w{1,12}:[be]os)>)",
+    r"(?i:<(?:start|end)(?:_of_\w{1,12})?>)",
     r"<(?:extra_id|mask|unk|unused|sentinel|reserved|SPECIAL)_?\d{1,6}>",
-    r"\[(?:PAD|UNK|[gs]?MASK|SEP|CLS|[BES]OS|/?INST|END FINAL RESPONSE|pad|unk|sep|cls|unused\d{1,4})\]",
+    r"\[(?:PAD|UNK|[gs]?MASK|SEP|CLS|[BES]OS|START|STOP|/?INST|END FINAL RESPONSE)\]",
+    r"\[(?:pad|unk|sep|cls|unused\d{1,4})\]",
     r"(?i:</?(?:answer|final_answer|summary|response|output)>)",
 ]
 _LANGUAGE_CODES = [
     # One that could be a locale, such as zh_CN, counts only where mBART puts it.
     r"(?:\A|(?<=s>)|(?<=s> ))\[?[a-z]{2}_[A-Z]{2}\]?(?![.A-Za-z0-9_])",
+    r"(?<=[ .。])zh_CN\Z",
     r"(?a:\[?\b(?:[a-z]{2}_XX|[a-z]{3}_(?:Latn|Han[stg]|Cyrl|Arab|Deva|Jpan))\b\]?)",
     r"__(?:fr|zh|en|de|es|fra|cmn|eng)__|>>[a-z]{2,3}(?:_[A-Z][a-z]{3})?<<|<2[a-z]{2}>",
 ]
+# fairseq's, OpenNMT's, and what is left of a chat template that was decoded without its special tokens.
+_PREFIXES = [r"[HDST]-\d+\t(?:-?\d+\.\d+\t)?", r"-\d+\.\d+\t", r"PRED \d+: ", r"assistant\n"]
 # A backslash and an n that belong to a Windows path or to a LaTeX command.
 _NO_LINE_BREAK = (
     r"\b[A-Za-z]:\\(?!n[^a-z])[!-~]*|\\n[a-z]\w{0,40}(?:\\[^n]|\.[a-z]{2,4}\b)|\\n(?:u|eq|abla|otin)\b"
@@ -133,7 +138,7 @@ def _unescape(entity: re.Match[str]) -> str:
 
 
 def _join_pieces(text: str, mark: str) -> str:
-    """Where many pieces carry the mark of a word's start, the spaces are only between pieces."""
+    """Where many pieces carry the mark of a word's edge, the spaces are only between pieces."""
     pieces = text.split(" ")
     are_pieces = 4 * sum(mark in piece for piece in pieces) >= len(pieces)
     return ("".join(pieces) if are_pieces else text).replace(mark, " ")
@@ -158,7 +163,7 @@ _BYTE_PIECES = re.compile(r"Ġ[^Ġ]{1,30}Ġ")
 
 # In the order in which they apply.
 _RULES = [
-    _replacing("a toolkit's prefix", "\t", r"\A(?:[HDST]-\d+\t(?:-?\d+\.\d+\t)?|-\d+\.\d+\t)", ""),
+    _replacing("a toolkit's prefix", ("\t", "PRED", "assistant"), rf"\A(?:{'|'.join(_PREFIXES)})", ""),
     _replacing("an HTML entity", "&", r"&(?:amp;)*(\w{2,31}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});", _unescape),
     _Rule("reasoning", ("<", "[", "◁", "assistantfinal", "analysis"), _REASONING_TAG, remove_reasoning),
     _replacing("a language code", ("_", ">>", "<2"), "|".join(_LANGUAGE_CODES), " "),
@@ -171,6 +176,7 @@ _RULES = [
     ),
     _Rule("a subword mark", ("▁",), _SENTENCE_PIECE, _join_sentence_pieces),
     _Rule("a subword mark", ("Ġ",), _BYTE_PIECES, _join_byte_pieces),
-    _replacing("a subword mark", "@#", r"(?<=[^\s@])@@(?: |\Z)|(?<=\w) ##(?=\w)", ""),
+    _replacing("a subword mark", "@#￭", r"(?<=[^\s@])@@(?: |\Z)|(?<=\w) ##(?=\w)| ?￭ ?", ""),
+    _Rule("a subword mark", ("</w>",), re.compile("</w>"), lambda text: _join_pieces(text, "</w>")),
     _replacing("a subword mark", "@", r" @([-.,])@ ", r"\1"),
 ]

@@ -9,6 +9,7 @@ from ..core.errors import option_text, shown, warn
 from .cleaning import clean_text, first_markup
 
 _BLOCK_ROWS = 256
+_FIRST_WORDS = ("analysis", "assistant\n", "PRED ")
 _FAIRSEQ_NUMBER = re.compile(r"[HD]-(\d{1,9})\t")
 # How markup starts, and what must follow.
 _HINTS = [
@@ -21,7 +22,7 @@ _HINTS = [
         "@": "[-@.,]",
         "#": "#",
         "\\": "n",
-        **dict.fromkeys(["\t", "▁", "◁", "assistantfinal"], ""),
+        **dict.fromkeys(["\t", "▁", "◁", "￭", "assistantfinal"], ""),
     }.items()
 ]
 
@@ -76,6 +77,6 @@ def _suspect_texts(texts: Sequence[str]) -> list[int]:
         for start, hint in _HINTS:
             if start in joined and hint.search(joined):
                 suspects.update(row for row, text in enumerate(block, first) if start in text)
-    # Except for these two, which are made of the commonest bytes.
-    suspects.update([row for row, text in enumerate(texts) if "Ġ" in text or text.startswith("analysis")])
+    # Except for these, which are made of the commonest bytes.
+    suspects.update([row for row, text in enumerate(texts) if "Ġ" in text or text.startswith(_FIRST_WORDS)])
     return sorted(suspects)
