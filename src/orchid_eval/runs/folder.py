@@ -33,12 +33,13 @@ _SECTIONS = ("model", "method", "scoring")
 
 
 class FinishedRun(NamedTuple):
-    """`scoring` holds the keywords with which `score_task` gives `result` again."""
+    """`scoring` holds the keywords with which `score_task` gives `result` again. `data` is a signature."""
 
     name: str
     result: dict[str, Any]
     scoring: dict[str, Any]
     predictions: dict[str, str]
+    data: str | None
 
 
 def is_run(path: FilePath) -> bool:
@@ -66,7 +67,8 @@ def read_run(path: FilePath) -> FinishedRun:
         predictions = {row["id"]: row["prediction"] for row in rows}
     except (LookupError, TypeError):
         raise InputError(f"{folder / PREDICTIONS} is damaged. Run the run's command again.") from None
-    return FinishedRun(record["name"], read_json(folder / RESULT), record["scoring"], predictions)
+    result = read_json(folder / RESULT)
+    return FinishedRun(record["name"], result, record["scoring"], predictions, record["method"].get("data"))
 
 
 class RunFolder:

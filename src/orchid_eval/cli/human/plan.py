@@ -4,24 +4,32 @@ import argparse
 import math
 import shlex
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ...files.messages import counted
+from ...files.predictions.systems import Examples
 from ...reports.table_formats import escape
-from ...scoring.core.errors import InputError
+from ...runs.folder import is_run
+from ...runs.systems import read_runs
+from ...scoring.core.errors import InputError, shown
+from ...studies.debate_sides import sources_for_raters
 from ...studies.planning.from_outputs import REFERENCE, plan_study
 from ...studies.planning.plan import write_plan
 from ...studies.planning.presets import PRESETS
 from ...studies.planning.questions import study_aspects, study_rules
 from ...studies.study import LETTERS, Study
 from ...studies.wording import LANGUAGES
+from ...tasks.score import task_examples
 from ..flags.files import add_file_arguments, read_examples
 from ..flags.one_value import OneValue
-from ..flags.task import add_task_arguments, print_notes, task_from
+from ..flags.task import add_task_arguments, print_notes, task_from, task_keywords
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("systems", nargs="+", metavar="SYSTEM_FILE", help="each system's summaries")
+    parser.add_argument(
+        "systems", nargs="+", metavar="SYSTEM", help="a file of its summaries, or the folder of a run"
+    )
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="STUDY", help="the new study file"
     )
@@ -87,15 +95,8 @@ def run(arguments: argparse.Namespace) -> None:
         seed=arguments.seed,
     )
     aspects = study_aspects(arguments.preset, arguments.aspect, arguments.lang)
-    if task := task_from(arguments):
-        if task.is_stance:
-            raise InputError(
-                f"{task.name} has labels, not summaries, so there is nothing for raters to judge."
-            )
-        print_notes(task.notes)
     with_reference = bool(arguments.with_reference or arguments.references or arguments.reference_column)
-    needs = ("sources", "references") if with_reference else ("sources",)
-    examples = read_examples(arguments, arguments.systems, needs=needs, given=task.given if task else None)
+    examples = _examples(arguments, ("sources", "references") if with_reference else ("sources",))
     study = plan_study(
         examples,
         rules,
@@ -108,6 +109,34 @@ def run(arguments: argparse.Namespace) -> None:
     print(_description(study, [*examples.systems, *[REFERENCE] * with_reference]))
     print(f"wrote      {', '.join(map(str, paths))}")
     print(f"next       orchid-eval human serve {shlex.quote(str(arguments.output))}")
+
+
+def _examples(arguments: argparse.Namespace, needs: Sequence[str]) -> Examples:
+    """Runs bring their task, and with it the sources."""
+    folders = [path for path in arguments.systems if is_run(path)]
+    files = [path for path in arguments.systems if path not in folders]
+    named = {"name": arguments.task} if arguments.task else {}
+    task, runs = (
+        read_runs(folders, **named, **task_keywords(arguments)) if folders else (task_from(arguments), {})
+    )
+    if task is None:
+        return read_examples(arguments, files, needs=needs)
+    if task.is_stance:
+        raise InputError(f"{task.name} has labels, not summaries, so there is nothing for raters to judge.")
+    print_notes(task.notes)
+    if files:
+        examples = read_examples(arguments, files, needs=needs, given=task.given)
+    elif arguments.references or arguments.sources or arguments.source_column or arguments.reference_column:
+        raise InputError(
+            "Runs bring their task's sources and references, so name no others. "
+            "--with-reference adds the references to the study."
+        )
+    else:
+        examples = task_examples(task, {})
+    if shared := runs.keys() & examples.systems.keys():
+        raise InputError(f"A run and a file are both named {shown(min(shared))}. Rename the file.")
+    sources = sources_for_raters(task) if examples.sources == task.sources else examples.sources
+    return replace(examples, systems=runs | examples.systems, sources=sources)
 
 
 def _whole(least: int, most: int = 2**63 - 1) -> Callable[[str], int]:

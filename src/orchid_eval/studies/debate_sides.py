@@ -1,0 +1,41 @@
+"""Studies of summaries that should each make one side's case.
+
+The study file has no field for a side. It is in the document's name, and for raters, above the source.
+"""
+
+import re
+
+from ..tasks.catalog import Task
+from .study import Document
+
+_SIDE_WORDS = {"pro": "正方", "con": "反方"}
+_NAME = re.compile(r"(.+)-(pro|con)", re.DOTALL)
+_HEADING = re.compile(r"(辩题：.*?)\n摘要应总结：[正反]方的观点\n\n", re.DOTALL)
+
+
+def sources_for_raters(task: Task) -> list[str]:
+    """A side's summary cannot be judged without knowing the motion and the side, so they head its source."""
+    return [
+        f"辩题：{row['topic']}\n正方立场：{row['claim']}\n摘要应总结：{_SIDE_WORDS[row['stance']]}的观点\n\n{text}"
+        if "stance" in row
+        else text
+        for row, text in zip(task.rows, task.sources, strict=True)
+    ]
+
+
+def side_of(document: Document) -> str | None:
+    """Either "pro" or "con", if the document is named as in orchid-summary-stance."""
+    named = _NAME.fullmatch(document.name)
+    return named[2] if named else None
+
+
+def debate_of(document: Document) -> str:
+    """The name that the two sides of a debate share; any other document's own."""
+    named = _NAME.fullmatch(document.name)
+    return named[1] if named else document.name
+
+
+def motion_of(document: Document) -> str:
+    """What tells the sides apart, without saying which one was summarised: the heading, else the source."""
+    heading = _HEADING.match(document.source)
+    return heading[1] if heading else document.source
