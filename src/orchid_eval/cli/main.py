@@ -27,6 +27,7 @@ COMMANDS = {
     "baseline": "write a baseline's predictions for a task",
     "reproduce": "recompute a paper's published figures",
     "human": "plan, serve and score a human evaluation",
+    "judge": "have a language model answer a planned study",
     "correlate": "measure how well automatic metrics agree with human scores",
     "app": "serve the Gradio pages on this machine",
     "export": "write a metric as a standalone folder, which is also a Space",

@@ -1,7 +1,6 @@
 """`orchid-eval run`: ask a model for a task's answers, and score them."""
 
 import argparse
-import json
 import sys
 from pathlib import Path
 
@@ -10,10 +9,9 @@ from ..models.opening import open_model
 from ..runs.evaluation import Evaluation, Scoring
 from ..runs.folder import FILES, REPORT
 from ..runs.method import STANCE_SOURCES, Method
-from ..runs.preview import Preview
 from ..runs.strategies import STRATEGIES
 from ..scoring.core.errors import InputError
-from .flags.model import add_model_arguments, model_keywords
+from .flags.model import add_model_arguments, model_keywords, preview_text
 from .flags.task import add_task_arguments, print_notes, task_keywords
 from .score.metrics import add_metric_arguments, comparison_from, metrics_from
 from .score.outputs import add_output_arguments, check_outputs, write_outputs
@@ -77,7 +75,7 @@ def run(arguments: argparse.Namespace) -> None:
     print_notes(evaluation.task.notes)
     with open_model(arguments.model, options) as model:
         if arguments.dry_run:
-            print(_preview_text(evaluation.preview(model), arguments.json))
+            print(preview_text(evaluation.preview(model)._asdict(), arguments.json))
             return
         try:
             comparison = evaluation.finish(
@@ -88,12 +86,3 @@ def run(arguments: argparse.Namespace) -> None:
             raise
     print(f"Wrote {folder / REPORT}", file=sys.stderr)
     write_outputs(arguments, comparison, inputs)
-
-
-def _preview_text(preview: Preview, as_json: bool) -> str:
-    if as_json:
-        return json.dumps(preview._asdict(), ensure_ascii=False, indent=2)
-    messages = [f"[{message['role']}]\n{message['content']}" for message in preview.first_prompt]
-    calls = f"Calls: {'about ' * preview.is_estimate}{preview.calls - preview.logged:,}"
-    logged = f", beside {preview.logged:,} answered in the log" if preview.logged else ""
-    return "\n\n".join([*messages, f"{calls}{logged}."])

@@ -10,7 +10,7 @@ from ..scoring.bws.judgments import OnInvalid
 from ..scoring.core.errors import InputError
 from .results import gather, review_balance, without_invalid
 from .storage.store import is_study_file
-from .study import TIE, Judgment
+from .study import TIE, Judgment, Study
 
 _FIRST_HEADERS = ["document", "rater", "aspect"]
 
@@ -37,13 +37,16 @@ def export_judgments(
     study, judgments = gather(files, encoding, sheet)
     valid = without_invalid(judgments, on_invalid)
     review_balance(study, valid)
-    if study.rules.kind == "likert":
-        verdict = ["system", "rating"]
-    else:
-        verdict = [*(f"item{position}" for position in range(1, study.size + 1)), "best", "worst"]
-    header = [*_FIRST_HEADERS, *verdict, "code", "answered_at", "seconds"]
+    header = [*_FIRST_HEADERS, *verdict_headers(study), "code", "answered_at", "seconds"]
     rows = map(_row, judgments if on_invalid == "abstain" else valid)
     write_rows(output, header, rows, files, byte_order_mark=output != STANDARD_STREAM)
+
+
+def verdict_headers(study: Study) -> list[str]:
+    """The columns of what was shown and what was answered."""
+    if study.rules.kind == "likert":
+        return ["system", "rating"]
+    return [*(f"item{position}" for position in range(1, study.size + 1)), "best", "worst"]
 
 
 def _row(judgment: Judgment) -> list[object]:

@@ -1,6 +1,8 @@
 """The flags that choose a model and how it answers, for every command that asks one."""
 
 import argparse
+import json
+from collections.abc import Mapping
 from typing import Any
 
 from ...models.endpoint import KEY_VARIABLE
@@ -8,12 +10,14 @@ from ...models.model import ModelOptions
 from ...models.opening import MODEL_OPTIONS
 from ...scoring.core.errors import InputError, shown
 from ..score.metrics import add_option
+from .one_value import OneValue
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
     group.add_argument(
         "--model",
+        action=OneValue,
         required=True,
         help="its name at --endpoint; without one, a Hub name or a folder to run here",
     )
@@ -62,3 +66,13 @@ def model_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
         add_option(word, generation, {})
     given = {name: value for name in MODEL_OPTIONS if (value := getattr(arguments, name)) is not None}
     return given | {"generation": generation}
+
+
+def preview_text(preview: Mapping[str, Any], as_json: bool) -> str:
+    """What --dry-run prints."""
+    if as_json:
+        return json.dumps(preview, ensure_ascii=False, indent=2)
+    messages = [f"[{message['role']}]\n{message['content']}" for message in preview["first_prompt"]]
+    calls = f"Calls: {'about ' if preview.get('is_estimate') else ''}{preview['calls'] - preview['logged']:,}"
+    logged = f", beside {preview['logged']:,} answered in the log" if preview["logged"] else ""
+    return "\n\n".join([*messages, f"{calls}{logged}."])

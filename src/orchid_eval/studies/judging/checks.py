@@ -1,0 +1,86 @@
+"""What a judge's own answers show: blanks, position bias, a taste for length, and the summaries' sides."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from ...scoring.core.metric import Result
+from ...scoring.stats.bootstrap import group_codes, resampled_totals
+from ...scoring.stats.ratio_intervals import interval
+from ..debate_sides import debate_of, side_of
+from ..study import Document, Judgment
+from .questioning import Judged, JudgedSide
+
+_RESAMPLES, _SEED = 1000, 0
+
+
+def aspect_checks(judged: Sequence[Judged], people: Sequence[Judgment]) -> Result:
+    """For one aspect. `people` are the study's own judgments on it, if it has any."""
+    read = [one for one in judged if not one.is_blank]
+    own = [Judgment(one.item, "", one.aspect.name, one.verdict) for one in read]
+    # Between equal texts, only the position can decide.
+    compared = [one for one in read if 1 < len(one.item.systems) == len(set(one.item.summaries))]
+    return {
+        "items": len(judged),
+        "asked_again": sum(any(reply.tries > 1 for reply in one.replies) for one in judged),
+        "blank": len(judged) - len(read),
+        "flips": _share((one.item.document, len(set(one.verdicts)) > 1) for one in compared),
+        "first_wins": _share(
+            (one.item.document, reply.value.best == 0)
+            for one in compared
+            for reply in one.replies
+            if reply.value.best is not None
+        ),
+        "longer_wins": _longer_wins(own),
+        "longer_wins_for_people": _longer_wins(people),
+    }
+
+
+def side_checks(sides: Sequence[JudgedSide]) -> Result:
+    """For one system. A summary that argues both sides, or neither, is not on the right one."""
+    read = [one for one in sides if one.reply.value]
+    return {
+        "summaries": len(sides),
+        "blank": len(sides) - len(read),
+        "mixed": sum(one.reply.value == "mixed" for one in read),
+        "right_side": _share((one.document, one.reply.value == side_of(one.document)) for one in read),
+        "argued": {one.document.name: one.reply.value for one in sides},
+    }
+
+
+def _longer_wins(judgments: Sequence[Judgment]) -> Result:
+    """Among the pairs of a document's summaries that differ both in length and in the rater's view."""
+    outcomes = []
+    for document, *systems in _preferences(judgments):
+        winner, loser = (len("".join(document.summaries[system].split())) for system in systems)
+        outcomes += [(document, winner > loser)] * (winner != loser)
+    return _share(outcomes)
+
+
+def _preferences(judgments: Sequence[Judgment]) -> Iterator[tuple[Document, str, str]]:
+    """Each document, with a system that one rater put above another."""
+    rated: dict[tuple[str, str], list[tuple[int, str, Document]]] = defaultdict(list)
+    for item, rater, _, verdict, *_ in judgments:
+        if verdict.rating is not None:
+            rated[item.document.name, rater].append((verdict.rating, item.systems[0], item.document))
+        best, worst = item.system_at(verdict.best), item.system_at(verdict.worst)
+        for pair in combinations(item.systems, 2):
+            for winner, loser in (pair, pair[::-1]):
+                if winner == best or loser == worst:
+                    yield item.document, winner, loser
+    for ratings in rated.values():
+        for (low, loser, document), (high, winner, _) in combinations(sorted(ratings), 2):
+            if high > low:
+                yield document, winner, loser
+
+
+def _share(outcomes: Iterable[tuple[Document, bool]]) -> Result:
+    """How many are true, with a 95 % interval over documents."""
+    if not (found := list(outcomes)):
+        return {"n": 0, "share": None, "interval": None}
+    units = group_codes(debate_of(document) for document, _ in found)
+    hits = np.array([[is_hit] for _, is_hit in found], dtype=np.float64)
+    totals, sizes = resampled_totals(hits, _RESAMPLES, _SEED, units)
+    return {"n": len(found), "share": float(hits.mean()), "interval": interval(totals[:, 0] / sizes, units)}

@@ -1,0 +1,59 @@
+"""What a model judge is asked: a rater's screen, one aspect at a time, in the study's language."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from importlib.resources import files
+from string import Template
+
+from ..debate_sides import motion_of
+from ..study import Aspect, Document, Study
+from ..wording import wording
+
+_FENCE = re.compile("`{3,}")
+
+
+class Prompts:
+    def __init__(self, study: Study) -> None:
+        self._study, self._phrases = study, wording(study)
+        path = files(__package__) / "templates" / f"{study.rules.language}.toml"
+        self._templates = tomllib.loads(path.read_text(encoding="utf-8"))
+
+    def item(self, document: Document, systems: Sequence[str], aspect: Aspect) -> str:
+        """`systems` are in the order to show."""
+        study, rules = self._study, self._study.rules
+        form = self._fill(
+            {1: "rating", 2: "pair"}.get(study.size, "set"),
+            lowest=rules.lowest,
+            highest=rules.highest,
+            choices=", ".join(study.questions_on(aspect)[0].choices),
+        )
+        return self._fill(
+            "item",
+            task=f"{self._phrases['task']}\n{rules.instructions}".strip(),
+            texts=self._texts(document.source, [document.summaries[system] for system in systems]),
+            criterion=f"{aspect.label}\n{aspect.guidance}".strip(),
+            form=form,
+        )
+
+    def side(self, document: Document, system: str) -> str:
+        return self._fill("side", texts=self._texts(motion_of(document), [document.summaries[system]]))
+
+    def again(self, prompt: str) -> str:
+        """The first answer is not shown, since one of any length could overrun the window."""
+        return self._fill("again", prompt=prompt)
+
+    def _fill(self, name: str, **values: object) -> str:
+        return Template(self._templates[name].strip()).substitute(values)
+
+    def _texts(self, source: str, summaries: Sequence[str]) -> str:
+        letters = self._study.letters if len(summaries) > 1 else [""]
+        titles = [f"{self._phrases['summary']} {letter}".strip() for letter in letters]
+        shown = [summary if summary.strip() else self._phrases["empty"] for summary in summaries]
+        return "\n\n".join(map(_quoted, [self._phrases["source"], *titles], [source, *shown]))
+
+
+def _quoted(title: str, text: str) -> str:
+    """The fence is longer than any in the text, which so cannot end its own quotation."""
+    fence = "`" * (max(map(len, _FENCE.findall(text)), default=2) + 1)
+    return f"{title}\n{fence}\n{text}\n{fence}"
