@@ -1,12 +1,13 @@
-"""`orchid-eval correlate`: how well automatic metrics agree with human scores."""
+"""`orchid-eval correlate`: how well automatic metrics and model judges agree with human scores."""
 
 import argparse
 
 from ..analysis.correlation.levels import LEVELS, RESAMPLED
 from ..files.writing import check_report
 from ..reports.human.correlation import correlation_output
+from ..reports.human.judges import judges_output
 from ..scoring.core.errors import collected_warnings
-from ..studies.scores import correlate, load_scores
+from ..studies.scores import correlate, correlate_judges, first_labeller, load_judges, load_scores
 from .flags.judgments import (
     add_columns_argument,
     add_judgment_arguments,
@@ -19,14 +20,20 @@ from .flags.judgments import (
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s FILE [FILE ...] --scores FILE [options]"
+    parser.usage = "%(prog)s FILE [FILE ...] (--scores FILE | --judge FILE) [options]"
     group = parser.add_argument_group("correlation")
-    group.add_argument(
+    against = group.add_mutually_exclusive_group(required=True)
+    against.add_argument(
         "--scores",
         action="append",
-        required=True,
         metavar="FILE",
         help="automatic scores by system and id, as `score --per-example` writes them; repeatable",
+    )
+    against.add_argument(
+        "--judge",
+        action="append",
+        metavar="FILE",
+        help="models' judgments to check against people's, as `judge` writes them; repeatable",
     )
     add_columns_argument(group, "score", "the columns of automatic scores (default: all that hold numbers)")
     group.add_argument(
@@ -45,13 +52,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    inputs = [*arguments.files, *arguments.scores]
+    inputs = [*arguments.files, *(arguments.scores or arguments.judge)]
     check_report(arguments.report, inputs)
     with collected_warnings(pass_on=True) as cautions:
-        judgments = judgments_from(arguments, None)
-        layout = layout_from(arguments)
-        automatic = load_scores(arguments.scores, arguments.score_columns, layout, judgments, arguments.files)
-        describe(automatic.descriptions)
-        options = options_from(arguments, judgments.kind)
-        result = correlate(judgments, automatic, options, arguments.level, arguments.resample_over)
-    write_output(arguments, result, correlation_output, cautions, inputs)
+        people, layout = first_labeller(judgments_from(arguments, None)), layout_from(arguments)
+        settings = options_from(arguments, people.kind), arguments.level, arguments.resample_over
+        if arguments.judge:
+            judges = load_judges(arguments.judge, people, layout)
+            describe(*judges)
+            result = correlate_judges(people, judges, *settings)
+        else:
+            automatic = load_scores(
+                arguments.scores, arguments.score_columns, layout, people, arguments.files
+            )
+            describe(automatic)
+            result = correlate(people, automatic, *settings)
+    write_output(
+        arguments, result, judges_output if arguments.judge else correlation_output, cautions, inputs
+    )

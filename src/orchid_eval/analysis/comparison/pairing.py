@@ -103,7 +103,7 @@ def _similarity(predictions: _Terms, targets: _Terms, size: int, terms: int) -> 
     column = targets.rows[np.argsort(targets.terms)][(np.cumsum(target_uses) - target_uses)[term] + nth]
     lengths = [np.bincount(side.rows, weights[side.terms], size) ** 0.5 for side in (predictions, targets)]
     products = weights[term] / (lengths[0][row] * lengths[1][column])
-    return np.bincount(row * size + column, products, size * size).reshape(size, size)
+    return np.asarray(np.bincount(row * size + column, products, size * size), np.float64).reshape(size, size)
 
 
 def _crossed_share(similarity: Floats) -> tuple[float, tuple[int, int] | None]:

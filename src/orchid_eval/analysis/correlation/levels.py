@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +41,28 @@ class Paired(NamedTuple):
     by_summary: bool = True
 
 
+class Resamples(NamedTuple):
+    """Weightings of the documents and of the systems. The first is the data as they are."""
+
+    documents: Weights
+    systems: Weights
+    # Which of the two vary, and how many the fewer are.
+    resampled: list[str]
+    units: int
+
+    def coefficients(self, level: str, human: Floats, automatic: Floats) -> tuple[Floats, int]:
+        """(3, weightings) coefficients between two grids, and how many points they rest on."""
+        return _LEVELS[level](human, automatic, self.documents, self.systems)
+
+    def record(self, found: Floats, count: int) -> Result:
+        """From what `coefficients` gives. A resample in which a side does not vary is left out."""
+        record: Result = {"n": count, **dict(zip(COEFFICIENTS, map(number, found[:, 0]), strict=True))}
+        draws = found[:, 1:][:, ~np.isnan(found[0, 1:])]
+        is_known = draws.size and record["pearson"] is not None
+        rows = zip(COEFFICIENTS, draws, strict=True) if is_known else ()
+        return record | {"intervals": {name: percentile_interval(row, self.units) for name, row in rows}}
+
+
 @dataclass(frozen=True)
 class Correlation:
     # Empty for those that the data allow.
@@ -51,36 +73,46 @@ class Correlation:
 
     def result(self, paired: Paired, human_signature: str) -> Result:
         documents, systems = next(iter(paired.human.values())).shape
-        levels = self._levels(paired)
-        resampled = self._resampled(documents if paired.by_summary else 0, systems)
-        sizes = {"documents": documents, "systems": systems}
-        # The first weighting is the data as they are.
-        document_weights, system_weights = weights = [
-            np.ones((1 + self.resamples * bool(resampled), size), dtype=np.uint16) for size in sizes.values()
+        levels = self.checked_levels(paired)
+        count = documents if paired.by_summary else None
+        resamples = self.draw(count, systems)
+        records = [
+            {"level": level, "aspect": aspect, "metric": metric}
+            | resamples.record(*resamples.coefficients(level, *_where_both(human, automatic)))
+            for level in levels
+            for aspect, human in paired.human.items()
+            for metric, automatic in paired.automatic.items()
+        ]
+        return self.header(paired.systems, count, resamples, human_signature) | {"correlations": records}
+
+    def header(
+        self, systems: Sequence[str], documents: int | None, resamples: Resamples, human_signature: str
+    ) -> Result:
+        """What a result says beside its figures."""
+        resampled = "+".join(resamples.resampled) or "none"
+        settings = f"resampled:{resampled}|resamples:{self.resamples}|seed:{self.seed}"
+        return {
+            "format": 1,
+            "systems": list(systems),
+            "documents": documents,
+            "resampled": resamples.resampled,
+            "signature": f"correlate|human:{human_signature}|{settings}|version:{VERSION}",
+        }
+
+    def draw(self, documents: int | None, systems: int) -> Resamples:
+        """`documents` is None for scores of whole systems."""
+        resampled = self._resampled(documents or 0, systems)
+        sizes = {"documents": documents or 1, "systems": systems}
+        weights = [
+            np.ones((1 + self.resamples * bool(resampled), size), np.uint16) for size in sizes.values()
         ]
         for stream, (name, size) in enumerate(sizes.items()):
             if name in resampled:
                 for row, times in enumerate(times_drawn(size, self.resamples, [self.seed, stream]), 1):
                     weights[stream][row] = times
-        units = min((sizes[name] for name in resampled), default=0)
-        records = []
-        for level in levels:
-            for aspect, human in paired.human.items():
-                for metric, automatic in paired.automatic.items():
-                    found, count = _LEVELS[level](human, automatic, document_weights, system_weights)
-                    record = {"level": level, "aspect": aspect, "metric": metric, "n": count}
-                    records.append(record | _estimates(found, units))
-        settings = f"resampled:{'+'.join(resampled) or 'none'}|resamples:{self.resamples}|seed:{self.seed}"
-        return {
-            "format": 1,
-            "systems": list(paired.systems),
-            "documents": documents if paired.by_summary else None,
-            "resampled": resampled,
-            "correlations": records,
-            "signature": f"correlate|human:{human_signature}|{settings}|version:{VERSION}",
-        }
+        return Resamples(weights[0], weights[1], resampled, min(map(sizes.__getitem__, resampled), default=0))
 
-    def _levels(self, paired: Paired) -> list[str]:
+    def checked_levels(self, paired: Paired) -> list[str]:
         usual = ["system", "summary"] if len(paired.systems) > 2 else ["pooled"]
         levels = list(dict.fromkeys(self.levels)) or (usual if paired.by_summary else ["system"])
         if not paired.by_summary and levels != ["system"]:
@@ -110,17 +142,9 @@ class Correlation:
         return names if all(sizes[name] >= FEWEST_GROUPS for name in names) else []
 
 
-def _estimates(found: Floats, units: int) -> dict[str, Any]:
-    """From (3, weightings) coefficients. A resample in which a side does not vary is left out."""
-    record: dict[str, Any] = dict(zip(COEFFICIENTS, map(number, found[:, 0]), strict=True))
-    draws = found[:, 1:][:, ~np.isnan(found[0, 1:])]
-    is_known = draws.size and record["pearson"] is not None
-    intervals = {
-        name: percentile_interval(row, units)
-        for name, row in zip(COEFFICIENTS, draws, strict=True)
-        if is_known
-    }
-    return record | {"intervals": intervals}
+def _where_both(human: Floats, automatic: Floats) -> tuple[Floats, Floats]:
+    lacking = np.isnan(human + automatic)
+    return np.where(lacking, np.nan, human), np.where(lacking, np.nan, automatic)
 
 
 def _shared(human: Floats, automatic: Floats) -> tuple[Floats, Floats, Floats]:
@@ -132,12 +156,14 @@ def _shared(human: Floats, automatic: Floats) -> tuple[Floats, Floats, Floats]:
 def _system_level(
     human: Floats, automatic: Floats, documents: Weights, systems: Weights
 ) -> tuple[Floats, int]:
-    """Between the systems' means, over the summaries that have both scores."""
-    human, automatic, known = _shared(human, automatic)
-    counts = documents @ known
-    first, second = (np.nan_to_num(quotient(documents @ grid, counts)) for grid in (human, automatic))
-    found = coefficients(first, second, np.where(counts > 0, systems, 0.0)[:, None])
-    return found[..., 0], int(np.count_nonzero(counts[0]))
+    """Between the systems' means, each over the summaries that have a score on its side."""
+    first, second = (
+        quotient(documents @ np.nan_to_num(grid), documents @ np.isfinite(grid).astype(float))
+        for grid in (human, automatic)
+    )
+    first, second, known = _shared(first, second)
+    found = coefficients(first, second, (systems * known)[:, None])
+    return found[..., 0], int(known[0].sum())
 
 
 def _summary_level(
@@ -162,7 +188,7 @@ def _pooled(human: Floats, automatic: Floats, documents: Weights, systems: Weigh
     document, system = cells = np.nonzero(~np.isnan(human + automatic))
     POINTS.check(len(document), "The pooled level")
     if not len(document):
-        return np.full((len(COEFFICIENTS), 1), np.nan), 0
+        return np.full((len(COEFFICIENTS), len(documents)), np.nan), 0
     step = max(1, _POOLED_WEIGHTS_AT_ONCE // len(document))
     batches = (
         documents[rows].take(document, axis=1) * systems[rows].astype(np.float64).take(system, axis=1)

@@ -7,8 +7,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...files.judgments.reader import Judgments, Kind, Layout
+from ...files.judgments.scores import AutomaticScores
 from ...files.judgments.sheet import parse_condition
 from ...files.writing import check_report, write_text
+from ...reports.human.labellers import labelled_output
 from ...reports.human.output import Output
 from ...reports.page import page
 from ...reports.table_formats import LAYOUTS, escape
@@ -101,14 +103,14 @@ def layout_from(arguments: argparse.Namespace) -> Layout:
     )
 
 
-def judgments_from(arguments: argparse.Namespace, kind: Kind | None) -> Judgments:
-    judgments = load_judgments(arguments.files, kind, layout_from(arguments), arguments.exclude_rater)
-    describe(judgments.descriptions)
-    return judgments
+def judgments_from(arguments: argparse.Namespace, kind: Kind | None) -> list[Judgments]:
+    found = load_judgments(arguments.files, kind, layout_from(arguments), arguments.exclude_rater)
+    describe(*found)
+    return found
 
 
-def describe(descriptions: Sequence[str]) -> None:
-    for line in descriptions:
+def describe(*read: Judgments | AutomaticScores) -> None:
+    for line in dict.fromkeys(line for one in read for line in one.descriptions):
         print(f"Read {escape(line)}", file=sys.stderr)
 
 
@@ -131,7 +133,7 @@ def write_output(
     inputs: Sequence[str],
 ) -> None:
     """The report comes first, as a closed pipe ends the command; the scores are printed even if it fails."""
-    output = show(result).noting_excluded(result.get("excluded_raters", ()))
+    output = labelled_output(result, show).noting_excluded(result.get("excluded_raters", ()))
     try:
         if arguments.report is not None:
             write_text(arguments.report, page(output.title, output.html(cautions)), inputs)

@@ -43,10 +43,12 @@ ASPECTS = _names(
 )
 # The column by which a blind sheet of `orchid-eval human plan` refers to its study.
 CODE_COLUMN = "orchid_item"
+# The column, and the cell in it, that mark a row as the judgment of a model. The rater is then its name.
+LABELLED_BY, MODEL = "labelled_by", "model"
 
 TURK_PREFIXES = ("", "Input.", "Answer.")
 _ITEMS = [stem + place for stem in ITEM_STEMS for place in "1234ab"]
-_MARKS = ("items", "annotations", "AssignmentStatus", CODE_COLUMN)
+_MARKS = ("items", "annotations", "AssignmentStatus", CODE_COLUMN, LABELLED_BY)
 EXPECTED = [
     prefix + name
     for names in (*LABELS.values(), RATING, BEST, WORST, ASPECTS, _ITEMS, _MARKS)

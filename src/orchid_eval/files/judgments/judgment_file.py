@@ -1,6 +1,7 @@
 """One file of judgments, and which of its columns were taken for what."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 from ...scoring.core.errors import InputError, option_text, shown, warn
@@ -46,9 +47,16 @@ class JudgmentFile:
             if not (layout.ratings or layout.best):
                 raise InputError(fault)
             warn(f"Only the columns that you named are scored. {fault}")
-        self.table = self.table.take(matching_rows(self.table, layout.where))
         # The columns in use, by what they were taken for.
         self.roles: dict[str, list[str]] = {}
+
+    def part(self, layout: Layout, rows: Sequence[int] | None = None) -> "JudgmentFile":
+        """Those of `rows` that meet `layout.where`, with no column taken for anything yet."""
+        part = copy(self)
+        table = self.table if rows is None else self.table.take(rows)
+        part.table = table.take(matching_rows(table, layout.where)) if layout.where else table
+        part.layout, part.roles = layout, {}
+        return part
 
     def find(self, *names: str) -> str | None:
         return find(self.table, *names)

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any, Literal
 
 from ...scoring.core.columns import Columns, join_batches, row_count, take_rows
-from ...scoring.core.errors import InputError, option_text, shown, warn
+from ...scoring.core.errors import InputError, collected_warnings, option_text, shown, warn
 from ...scoring.core.judgment_columns import RowError
 from ..cells import spelling_key
 from ..messages import listed
@@ -16,6 +16,7 @@ from ..opening import FilePath, check_distinct
 from ..table import Table
 from .choices import extract_choices, item_columns
 from .judgment_file import JudgmentFile
+from .labellers import by_labeller
 from .ratings import extract_ratings
 from .sheet import Layout, matching_rows
 
@@ -39,30 +40,56 @@ class Judgments:
     descriptions: Sequence[str] = ()
     answer_columns: Sequence[str] = ()
     excluded_raters: Sequence[str] = ()
+    # The model whose judgments these are; None for people.
+    model: str | None = None
 
     @contextmanager
     def naming_lines(self) -> Iterator[None]:
-        """Turns a metric's "best[17]" into the file and the line."""
+        """Turns a metric's "best[17]" into the file and the line. A model's messages get its name."""
+        whose = f"{shown(self.model)} (model-labelled): " if self.model else ""
         try:
-            yield
+            with collected_warnings(pass_on=self.model is None) as messages:
+                yield
+            for message in messages if self.model else ():
+                warn(whose + message)
         except RowError as error:
             subject = _SINGULAR.get(error.column, f"the {error.column.removesuffix('s')}")
             raise self.error(error.row, f"{subject} {error.problem}") from None
+        except InputError as error:
+            raise error.reworded(f"{whose}{error}") from None
 
 
 def read_judgments(
-    paths: Sequence[FilePath], kind: Kind | None = None, layout: Layout | None = None
-) -> Judgments:
-    """Without `kind`, it is "bws" if the first file has columns of items."""
+    paths: Sequence[FilePath],
+    kind: Kind | None = None,
+    layout: Layout | None = None,
+    *,
+    are_judges: bool = False,
+    beside_people: bool = False,
+) -> list[Judgments]:
+    """People's judgments, if there are any, and then each model's.
+
+    Without `kind`, it is "bws" if the first file has columns of items. Files that `are_judges` hold models'
+    judgments, marked or not. `beside_people` says that `layout` was meant for files that are read apart.
+    """
     check_distinct(paths)
-    files = [file for path in paths if len((file := JudgmentFile(path, layout or Layout())).table)]
-    if not files:
+    is_alone = len(paths) == 1 and not beside_people
+    parts: dict[str | None, list[JudgmentFile]] = {None: []}
+    for path in paths:
+        whole = JudgmentFile(path, layout or Layout())
+        for model, file in by_labeller(whole, is_judge=are_judges, is_alone=is_alone):
+            parts.setdefault(model, []).extend([file] * bool(len(file.table)))
+    if not (first := next(chain.from_iterable(parts.values()), None)):
         raise _nothing_left(paths)
-    kind = kind or ("bws" if item_columns(files[0]) and not files[0].layout.ratings else "likert")
+    kind = kind or ("bws" if item_columns(first) and not first.layout.ratings else "likert")
+    return [_extracted(files, kind, model) for model, files in parts.items() if files]
+
+
+def _extracted(files: Sequence[JudgmentFile], kind: Kind, model: str | None) -> Judgments:
     extracts = list(map(extract_choices if kind == "bws" else extract_ratings, files))
     columns = join_batches([extract.columns for extract in extracts])
     if not row_count(columns):
-        raise _nothing_left(paths)
+        raise _nothing_left([file.table.name for file in files])
     _unify_spellings(columns)
     if kind == "likert" and len(files) > 1 and "systems" not in columns:
         warn(
@@ -83,7 +110,7 @@ def read_judgments(
         for role in ("ratings", "best", "worst")
         for header in file.roles.get(role, ())
     ]
-    return Judgments(kind, columns, error, {}, [file.description() for file in files], answers)
+    return Judgments(kind, columns, error, {}, [file.description() for file in files], answers, model=model)
 
 
 def selected_judgments(

@@ -18,7 +18,7 @@ _LEVELS = {
 }
 
 
-def correlation_output(result: Result) -> Output:
+def correlation_output(result: Result, subject: str = "metric") -> Output:
     found = result["correlations"]
     tables, charts = [], []
     for level in dict.fromkeys(record["level"] for record in found):
@@ -29,9 +29,7 @@ def correlation_output(result: Result) -> Output:
             + [with_interval(record[name], record["intervals"].get(name)) for name in COEFFICIENTS]
             for record in records
         ]
-        tables.append(
-            ReportTable(caption, ["aspect", "metric", unit, *map(str.title, COEFFICIENTS)], rows, 2)
-        )
+        tables.append(ReportTable(caption, ["aspect", subject, unit, *map(str.title, COEFFICIENTS)], rows, 2))
         bars: dict[str, list[Estimate]] = {}
         for record in records:
             if record["kendall"] is not None:

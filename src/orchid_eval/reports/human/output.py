@@ -19,6 +19,8 @@ class Output(NamedTuple):
     records: Sequence[dict[str, Any]]
     # Headings, each with its charts.
     charts: Sequence[tuple[str, Markup]]
+    # Plain statements, which end the text and open the page.
+    conclusions: Sequence[str] = ()
 
     def noting_excluded(self, raters: Sequence[str]) -> "Output":
         """A table that is copied into a paper must still say who was left out."""
@@ -29,12 +31,14 @@ class Output(NamedTuple):
     def text(self, layout: str = "table") -> str:
         if layout == "csv":
             return lay_out(list(self.records[0]), [list(record.values()) for record in self.records], layout)
-        return annotated_tables(self.tables, self.notes, [self.signature], layout)
+        text = annotated_tables(self.tables, self.notes, [self.signature], layout)
+        return f"{text}\n\n{annotated_tables([], self.conclusions, [], layout)}".rstrip()
 
     def html(self, cautions: Sequence[str] = ()) -> Markup:
         """For `page.page` or `page.fragment`."""
         return joined(
             [
+                section("Conclusion", *map(Markup("<p>{}</p>").format, self.conclusions)),
                 section("Warnings", *map(note, cautions)),
                 *(section(heading, charts) for heading, charts in self.charts),
                 section("Tables", *(table.html() for table in self.tables), *map(note, self.notes)),

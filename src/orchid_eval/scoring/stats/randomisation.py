@@ -36,7 +36,7 @@ def paired_p_values(
     """
     first, second = (rows.sum(axis=0, dtype=np.float64) for rows in (before, after))
     baseline, observed = scores(first), scores(second)
-    least = {key: abs(observed[key] - one) - ROUNDING * max(1, abs(one)) for key, one in baseline.items()}
+    least = {key: abs(observed[key] - one) - ROUNDING * (1 + abs(one)) for key, one in baseline.items()}
 
     def are_as_large(swapped: Floats) -> dict[str, NDArray[np.bool_]]:
         """For each sum of swapped changes, whether the gap is at least the observed one."""

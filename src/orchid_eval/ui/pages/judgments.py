@@ -8,11 +8,13 @@ from markupsafe import Markup
 from ...files.judgments.reader import Kind, Layout, read_judgments
 from ...files.judgments.sheet import parse_condition
 from ...files.writing import write_text
+from ...reports.human.labellers import labelled_output, model_labelled
 from ...reports.human.output import Output
-from ...reports.page import html_table, note, section
-from ...scoring.core.columns import Columns, row_count
+from ...reports.page import note, section
+from ...scoring.core.columns import Columns, join_batches, row_count
 from ...scoring.core.errors import InputError
 from ...scoring.core.metric import Metric, Result
+from ...studies import scores
 from ..answering import SCRATCH
 from ..examples import ENCODING, SHEET
 from ..form import Answer, Choice, Form, Switch, Text, Upload, names_in
@@ -46,20 +48,21 @@ def score_judgments(
     describe: Callable[[Result], Output],
     headline: Callable[[Result], Markup],
 ) -> Answer:
-    judgments = read_judgments(_paths(form), kind, _layout(form))
-    _check_size(judgments.columns)
+    judgments, *_ = found = read_judgments(_paths(form), kind, _layout(form))
+    _check_size(join_batches([one.columns for one in found]))
     options = judgments.options | dict(options)
-    with judgments.naming_lines():
-        result = metric.configure({**options, "details": True}).compute(judgments.columns)
-    output = describe(result)
+    result = scores.score_judgments(found, options)
+    output = labelled_output(result, describe)
+    first = result if "scores" in result else result["model_labelled"][0]
+    whose = note(f"By {model_labelled(judgments.model)}.") if judgments.model else Markup()
     on_raters: list[Markup] = []
     others: list[Markup] = []
     for table in output.tables:
         place = on_raters if "agreement" in table.caption.casefold() else others
-        place.append(html_table(table.header, table.rows, table.caption, table.labels))
+        place.append(table.html())
     code, inputs_file = metric_code(metric.name, judgments.columns, options)
     return Answer(
-        headline=headline(result),
+        headline=whose + headline(first),
         views=[
             *(section(heading, charts) for heading, charts in output.charts),
             section("Can the raters be relied on?", *on_raters, note(_RELIABILITY[kind])),

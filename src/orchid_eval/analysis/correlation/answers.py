@@ -1,0 +1,98 @@
+"""Ratings and best-worst choices in one form, so that a judge's can be set beside people's."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from ...files.cells import spelling_key
+from ...scoring.bws.judgments import read_judgments
+from ...scoring.bws.metric import BestWorst
+from ...scoring.core.columns import Columns
+from ...scoring.core.errors import InputError, option_text
+from ...scoring.core.judgment_columns import labels
+from ...scoring.likert.metric import Likert
+from ...scoring.likert.ratings import ALL_SYSTEMS, Ratings
+from ...scoring.stats.bootstrap import Floats
+
+BEST, WORST = 1, -1
+
+
+class Summary(NamedTuple):
+    """A summary as it was judged. Systems are known by their `spelling_key`."""
+
+    document: str
+    system: str
+    # For best-worst, all the systems of its tuple.
+    beside: tuple[str, ...] = ()
+
+
+# Each summary's ratings, or its outcomes (BEST, WORST or 0), in the order of the raters' names.
+# There are none where every rating is blank.
+Answers = dict[Summary, list[float]]
+# The rater, the aspect, the summary and its value.
+_Answer = tuple[str, str, Summary, float | None]
+
+
+def answers_by_aspect(metric: BestWorst | Likert, columns: Columns) -> dict[str, Answers]:
+    """The aspect is "" where the judgments name none."""
+    if not labels(columns, "documents"):
+        raise InputError(
+            "A judge is checked summary by summary, and these judgments name no documents. Name their "
+            f"column with {option_text('document_column')}.",
+            option="document_column",
+        )
+    given = _outcomes(metric, columns) if isinstance(metric, BestWorst) else _ratings(metric, columns)
+    aspects: dict[str, Answers] = {aspect: {} for aspect in labels(columns, "aspects") or [""]}
+    for _, aspect, summary, value in sorted(given, key=lambda answer: answer[0]):
+        aspects[aspect].setdefault(summary, []).extend([] if value is None else [value])
+    return aspects
+
+
+def _ratings(metric: Likert, columns: Columns) -> Iterable[_Answer]:
+    # For its checks of the scale and of blanks.
+    Ratings({"ratings": columns["ratings"]}, metric.scale)
+    size = len(columns["ratings"])
+    raters, aspects = (labels(columns, name) or [""] * size for name in ("raters", "aspects"))
+    systems = map(spelling_key, labels(columns, "systems") or [ALL_SYSTEMS] * size)
+    return zip(raters, aspects, map(Summary, columns["documents"], systems), columns["ratings"], strict=True)
+
+
+def _outcomes(metric: BestWorst, columns: Columns) -> Iterable[_Answer]:
+    for choice in read_judgments(columns, metric.on_invalid, ties=True)[0]:
+        systems = list(map(spelling_key, choice.items))
+        for position, system in enumerate(systems):
+            outcome = {choice.best: BEST, choice.worst: WORST}.get(position, 0)
+            yield (
+                choice.rater,
+                choice.aspect,
+                Summary(choice.document, system, tuple(sorted(systems))),
+                outcome,
+            )
+
+
+def like(judge: Answers, people: Answers) -> tuple[Answers, Answers]:
+    """Both sides' answers for the summaries that both were shown, with the judge's once for each person's.
+
+    People's answers stay where the judge left a blank: its means must stand in for theirs, blanks and all.
+    """
+    shared = {summary: values for summary, values in people.items() if summary in judge}
+    return {key: [fmean(judge[key])] * len(values) for key, values in shared.items() if judge[key]}, shared
+
+
+def one_and_others(people: Answers, turn: int) -> tuple[Answers, Answers]:
+    """For each summary that several people judged: the answer of the one whose turn it is, and the rest."""
+    others = {summary: list(values) for summary, values in people.items() if len(values) > 1}
+    return {summary: [values.pop(turn % len(values))] for summary, values in others.items()}, others
+
+
+def mean_grid(answers: Answers, documents: Sequence[str], systems: Sequence[str]) -> Floats:
+    """The (documents, systems) means, with NaN where there is no answer."""
+    cells: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for summary, values in answers.items():
+        cells[summary.document, summary.system] += values
+    return np.array(
+        [[fmean(cells[document, system] or [np.nan]) for system in systems] for document in documents]
+    )

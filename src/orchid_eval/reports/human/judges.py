@@ -1,0 +1,114 @@
+"""Tables of how well model judges agree with people, and what they can stand in for."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from ...analysis.correlation.judges import FLOORS, SHARE_OF_CEILING
+from ...scoring.core.metric import Result
+from ..table_formats import decimals
+from ..tables import ReportTable
+from .correlation import correlation_output
+from .labellers import model_labelled
+from .output import Output, bounds, percent, with_interval
+
+_CEILING = "one person (ceiling)"
+_USES = {
+    "system": "to rank systems",
+    "summary": "to compare summaries of a document",
+    "pooled": "to score summaries",
+}
+_VERDICTS = {True: "yes", False: "no", None: "not shown"}
+
+
+def judges_output(result: Result) -> Output:
+    rows = []
+    for ceiling in result["ceilings"]:
+        rows += [
+            record | {"metric": model_labelled(record["metric"])}
+            for record in result["correlations"]
+            if (record["level"], record["aspect"]) == (ceiling["level"], ceiling["aspect"])
+        ]
+        rows += [ceiling | {"metric": _CEILING}] * bool(ceiling["n"])
+    output = correlation_output(result | {"correlations": rows}, subject="judge")
+    return output._replace(
+        title="Agreement of model-labelled judgments with people's",
+        tables=[*output.tables, *_majority_table(result), _verdict_table(result)],
+        notes=[*output.notes, *_notes(result)],
+        records=[*output.records, *map(_majority_record, result["majority"])],
+        conclusions=list(_conclusions(result)),
+    )
+
+
+def _judge(record: Result) -> str:
+    return _CEILING if record["metric"] is None else model_labelled(record["metric"])
+
+
+def _majority_table(result: Result) -> list[ReportTable]:
+    """One table, or none for ratings."""
+    rows = [
+        [
+            record["aspect"],
+            record["choice"],
+            _judge(record),
+            f"{record['n']:,}",
+            with_interval(100 * record["share"], [100 * end for end in record["interval"] or ()], 1),
+            percent(record["ties"]),
+        ]
+        for record in result["majority"]
+        if record["share"] is not None
+    ]
+    header = ["aspect", "choice", "judge", "items", "% the same", "ties"]
+    return [ReportTable("How often it picks what most people picked", header, rows, 3)] if rows else []
+
+
+def _majority_record(record: Result) -> Result:
+    place = {"level": "majority", "aspect": record["aspect"], "metric": _judge(record), "n": record["n"]}
+    return place | {
+        "coefficient": f"same_{record['choice']}",
+        "value": record["share"],
+        **bounds(record["interval"]),
+    }
+
+
+def _verdict_table(result: Result) -> ReportTable:
+    rows = [
+        [
+            record["level"],
+            record["aspect"],
+            _judge(record),
+            decimals(record["spearman"]),
+            decimals(record["needed"]),
+            _VERDICTS[record["stands_in"]],
+        ]
+        for record in result["correlations"]
+    ]
+    header = ["level", "aspect", "judge", "Spearman", "needed", "can stand in"]
+    return ReportTable("Whether it can stand in for people", header, rows, 3)
+
+
+def _notes(result: Result) -> Iterator[str]:
+    if any(ceiling["n"] for ceiling in result["ceilings"]):
+        yield "ceiling: one person's answers against the others', for the summaries that several judged."
+    if not all(ceiling["n"] for ceiling in result["ceilings"]):
+        yield "A missing ceiling counts as 1. To get one, have two people judge the same items."
+    yield (
+        f"needed: {SHARE_OF_CEILING} times the ceiling, and at least {FLOORS['system']} for systems or "
+        f"{FLOORS['summary']} for summaries. The interval must stay above 0. A rule of thumb."
+    )
+
+
+def _conclusions(result: Result) -> Iterator[str]:
+    for judge in result["judges"]:
+        own = [record for record in result["correlations"] if record["metric"] == judge]
+        for level, group in groupby(own, key=lambda record: record["level"]):
+            records = list(group)
+            yes, no, unknown = (
+                ", ".join(record["aspect"] for record in records if record["stands_in"] is verdict)
+                for verdict in _VERDICTS
+            )
+            sentences = [
+                f"{model_labelled(judge)} can stand in for people {_USES[level]} on {yes or 'no aspect'}."
+            ]
+            sentences += [f"It falls short on {no}."] * bool(no)
+            sentences += [f"These judgments do not settle {unknown}."] * bool(unknown)
+            yield " ".join(sentences)
