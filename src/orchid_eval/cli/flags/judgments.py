@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ...files.judgments.layout import parse_condition
 from ...files.judgments.reader import Judgments, Kind, Layout
 from ...files.judgments.scores import AutomaticScores
-from ...files.judgments.sheet import parse_condition
 from ...files.writing import check_report, write_text
 from ...reports.human.labellers import labelled_output
 from ...reports.human.output import Output

@@ -12,7 +12,7 @@ from ..opening import FilePath
 from .bookkeeping import counts_rows, is_bookkeeping
 from .exports import plain_table, several_questions
 from .headers import CODE_COLUMN, EXPECTED, LABELS, TASKS, find, is_aspect, required
-from .sheet import Layout, matching_rows
+from .layout import Layout, matching_rows
 
 # Whether a cell could be an answer, given its row and its text.
 Fits = Callable[[int, str], bool]

@@ -11,7 +11,7 @@ from ..formats.reader import read_table
 from ..opening import STANDARD_STREAM, FilePath
 from .headers import EXPECTED, LABELLED_BY, MODEL, find
 from .judgment_file import JudgmentFile
-from .sheet import Layout
+from .layout import Layout
 
 _MARKS = {name_key(mark) for mark in (MODEL, "model-labelled", "model-labeled", "LLM")}
 

@@ -17,8 +17,8 @@ from ..table import Table
 from .choices import extract_choices, item_columns
 from .judgment_file import JudgmentFile
 from .labellers import by_labeller
+from .layout import Layout, matching_rows
 from .ratings import extract_ratings
-from .sheet import Layout, matching_rows
 
 __all__ = ["Judgments", "Kind", "Layout", "read_judgments", "selected_judgments"]
 

@@ -11,8 +11,8 @@ from ...scoring.core.errors import InputError, shown
 from ..cells import is_unanswered, name_key, parse_number, spelling_key
 from ..opening import FilePath
 from .judgment_file import JudgmentFile
+from .layout import Layout
 from .ratings import is_number
-from .sheet import Layout
 
 # A file of per-example scores has these too, and they may hold numbers.
 _NOT_SCORES = ("prediction", "reference")

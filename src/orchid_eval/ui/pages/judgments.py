@@ -5,8 +5,8 @@ from typing import Any
 
 from markupsafe import Markup
 
+from ...files.judgments.layout import parse_condition
 from ...files.judgments.reader import Kind, Layout, read_judgments
-from ...files.judgments.sheet import parse_condition
 from ...files.writing import write_text
 from ...reports.human.labellers import labelled_output, model_labelled
 from ...reports.human.output import Output
