@@ -11,9 +11,9 @@ from orchid_eval.scoring.encoders.devices import find_device
 from orchid_eval.scoring.faithfulness.metric import Faithfulness
 from orchid_eval.scoring.faithfulness.sentences import sentence_spans
 
-EVERY_NTH_SENTENCE = 10
+EVERY_NTH_SENTENCE = 6
 ARTICLE_CHARACTERS = 1000
-SUMMARY_SENTENCES = 12
+SUMMARY_SENTENCES = 6
 
 
 def sentences(text: str) -> list[str]:
@@ -50,10 +50,10 @@ def beside_every_pair() -> Ratio:
 
 
 def long_beside_short() -> Ratio:
-    """One summary, of sentences from the debate's start, against the whole debate and against that start."""
+    """The sentences come from another debate, so that the longest evidence is the likeliest to be chosen."""
     whole = debate("guaimai")
     start = whole[:ARTICLE_CHARACTERS]
-    summary = "".join(sentences(start)[::3][:SUMMARY_SENTENCES])
+    summary = "".join(sentences(debate("leziren"))[50::20][:SUMMARY_SENTENCES])
     seconds, _ = race(
         {"ours": lambda: ours([summary], [whole]), "peer": lambda: ours([summary], [start])}, repeats=3
     )
