@@ -202,3 +202,9 @@ def test_a_fairseq_log_is_named_with_the_way_to_take_its_lines_out(save):
     unsorted = save("h.txt", "".join(f"H-{n}\t-0.4\t{ANSWERS[n]}\n" for n in (2, 0, 1)))
     with pytest.warns(ScoreWarning, match="out of order"):
         read_systems([unsorted], [gold])
+
+
+def test_a_batch_output_beside_references_without_ids_is_warned_of(jsonl, save):
+    rows = [row | {"custom_id": key} for row, key in zip(batch(), ["f3a", "09c", "b7e"], strict=True)]
+    with pytest.warns(ScoreWarning, match="no ids in gold.txt, so rows were paired by position"):
+        read_systems([jsonl("out.jsonl", rows)], [save("gold.txt", "\n".join(GOLD))])

@@ -12,6 +12,9 @@ from ..messages import counted, listed, numbered
 from ..table import ONLY_COLUMN, Table
 from .roles import ID_NAMES, PANDAS_INDEX_NAMES, looks_like_ids
 
+# A batch service returns its answers in any order.
+_BATCH_ID = "custom_id"
+
 
 def align(tables: Sequence[Table], id_columns: Sequence[str | None]) -> tuple[list[Table], list[str] | None]:
     """The tables in the order of the first that has ids, and those ids."""
@@ -29,8 +32,8 @@ def align(tables: Sequence[Table], id_columns: Sequence[str | None]) -> tuple[li
     if first is None:
         _review_row_numbers(aligned)
         return aligned, None
-    if without := [table.name for position, table in enumerate(tables) if position not in keyed]:
-        _review_order(tables[first].name, list(keyed.values()), without, leads=first == 0)
+    if first and (without := [table.name for position, table in enumerate(tables) if position not in keyed]):
+        _review_order(tables[first].name, list(keyed.values()), without, _BATCH_ID in id_columns)
     return aligned, keyed[first]
 
 
@@ -111,9 +114,9 @@ def _joined(table: Table, ids: list[str], anchor: Table, anchor_ids: list[str]) 
     return table.take([row_of[key] for key in anchor_ids])
 
 
-def _review_order(name: str, ids: list[list[str]], without: list[str], leads: bool) -> None:
+def _review_order(name: str, ids: list[list[str]], without: list[str], is_batch: bool) -> None:
     """References without ids have an order of their own, which a shuffled file does not follow."""
-    if not leads and (_is_shuffled(ids[0]) or any(other != ids[0] for other in ids)):
+    if is_batch or _is_shuffled(ids[0]) or any(other != ids[0] for other in ids):
         warn(
             f"There are no ids in {listed(without)}, so rows were paired by position with {name}, whose "
             f"ids may not be in the same order. Add an id column, or give {option_text('ignore_ids', True)} "
