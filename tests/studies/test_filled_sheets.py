@@ -1,6 +1,5 @@
 """Blind sheets, from `human plan` to scores. The judgments are made up."""
 
-import csv
 import itertools
 import json
 import re
@@ -16,18 +15,11 @@ from support.studies import (
     expected_likert,
     plan,
     read_csv,
+    write_csv,
 )
 
 RATERS = ("one", "second")
 PAIRS = list(itertools.combinations(SYSTEMS[:3], 2))
-
-
-def write_csv(path, rows, **dialect):
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, rows[0], **dialect)
-        writer.writeheader()
-        writer.writerows(rows)
-    return path
 
 
 def answers(row, rater):

@@ -64,6 +64,19 @@ def choices_on(rater, texts):
     return choices
 
 
+def quoted_texts(prompt):
+    """The source and the summaries in a judge's prompt."""
+    return [text for _, text in re.findall(r"^(`{3,})\n(.*?)\n\1$", prompt, re.MULTILINE | re.DOTALL)]
+
+
+def like_ann(asked):
+    """A script for `chat_server`: a judge that answers as the scripted rater Ann does."""
+    aspect = re.search(r"Criterion: (\w+)", asked.prompt)[1].lower()
+    choices = choices_on("ann", quoted_texts(asked.prompt)[1:])
+    own = {field.partition("_")[0]: value for field, value in choices.items() if field.endswith(aspect)}
+    return json.dumps({"reason": "=Because.", **own})
+
+
 def expected_bws(raters, documents, meetings):
     """{aspect: {system: % best - % worst}}, worked out with no help from the package."""
     scores = {}
@@ -107,6 +120,14 @@ def query(path, statement, *values):
 def read_csv(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def write_csv(path, rows, **dialect):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, rows[0], **dialect)
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
 
 
 class Client:

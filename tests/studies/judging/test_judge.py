@@ -11,19 +11,7 @@ import pytest
 
 from support import studies, tiny_models
 from support.chat_server import chat_server, failure
-from support.studies import BWS_ASPECTS, LIKERT_ASPECTS, SYSTEMS, plan, read_csv
-
-
-def quoted_texts(prompt):
-    return [text for _, text in re.findall(r"^(`{3,})\n(.*?)\n\1$", prompt, re.MULTILINE | re.DOTALL)]
-
-
-def like_ann(asked):
-    """Answers as the scripted rater does."""
-    aspect = re.search(r"Criterion: (\w+)", asked.prompt)[1].lower()
-    choices = studies.choices_on("ann", quoted_texts(asked.prompt)[1:])
-    own = {field.partition("_")[0]: value for field, value in choices.items() if field.endswith(aspect)}
-    return json.dumps({"reason": "=Because.", **own})
+from support.studies import BWS_ASPECTS, LIKERT_ASPECTS, SYSTEMS, like_ann, plan, quoted_texts, read_csv
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ _THINGS = (
 # Whole headers, by their `name_key`.
 _NAMES = {
     *map(name_key, (*TASKS, *(name for names in LABELS.values() for name in names))),
-    *map(name_key, (unnamed_column(1), "#", "N°", "Response Type", "Total points", "labelled_by")),
+    *map(name_key, (unnamed_column(1), "#", "N°", "Response Type", "Total points", "labelled_by", "reason")),
 }
 _KEYS = re.compile(
     rf"(?:{_THINGS})(?:id|no|nr|num|number|index|order|position)?|(?:id|idx|ix|index|order|position)[0-9]*"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...files.formats.reader import check_replaceable
 from ...files.formats.row_writers import check_rows_output, write_rows
+from ...files.judgments.headers import LABELLED_BY, MODEL
 from ...files.opening import STANDARD_STREAM, FilePath
 from ...files.writing import check_output
 from ...models.log import AnswerLog
@@ -19,7 +20,6 @@ from ..study import TIE
 from .checks import aspect_checks, side_checks
 from .questioning import Judged, Questioning
 
-LABELLED_BY, MODEL = "labelled_by", "model"
 _FIRST_HEADERS = ["document", "rater", LABELLED_BY, "aspect"]
 
 

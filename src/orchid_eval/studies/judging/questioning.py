@@ -84,7 +84,7 @@ class Questioning:
     def __init__(self, study: Study, model: Model) -> None:
         if model.kind != "chat":
             raise InputError(
-                f"A judge must follow instructions, and {model.name} is a {model.kind} model. "
+                f"A judge must follow instructions, and {model.name} cannot ({model.kind}). "
                 "Give a chat model.",
                 option="model",
             )
