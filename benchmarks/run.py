@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 
 # Each is a file bench_<name>.py whose `ratios()` yields harness.Ratio rows.
-BENCHMARKS = ["rouge", "command", "bertscore", "faithfulness", "run"]
+BENCHMARKS = ["rouge", "command", "human", "bertscore", "faithfulness", "run"]
 
 if __name__ == "__main__":
     modules = [import_module(f"bench_{name}") for name in sys.argv[1:] or BENCHMARKS]

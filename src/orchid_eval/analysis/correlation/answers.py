@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...files.cells import spelling_key
-from ...scoring.bws.judgments import read_judgments
+from ...scoring.bws.judgments import checked_choices
 from ...scoring.bws.metric import BestWorst
 from ...scoring.core.columns import Columns
 from ...scoring.core.errors import InputError, option_text
@@ -61,7 +61,7 @@ def _ratings(metric: Likert, columns: Columns) -> Iterable[_Answer]:
 
 
 def _outcomes(metric: BestWorst, columns: Columns) -> Iterable[_Answer]:
-    for choice in read_judgments(columns, metric.on_invalid, ties=True)[0]:
+    for choice in checked_choices(columns, metric.on_invalid, ties=True)[0]:
         systems = list(map(spelling_key, choice.items))
         for position, system in enumerate(systems):
             outcome = {choice.best: BEST, choice.worst: WORST}.get(position, 0)

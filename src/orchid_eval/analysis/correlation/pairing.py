@@ -8,7 +8,7 @@ import numpy as np
 from ...files.cells import spelling_key
 from ...files.judgments.scores import AutomaticScores
 from ...files.messages import counted, listed
-from ...scoring.bws.judgments import Design, read_judgments
+from ...scoring.bws.judgments import Design, checked_choices
 from ...scoring.bws.metric import BestWorst
 from ...scoring.core.columns import Columns
 from ...scoring.core.errors import InputError, option_text, shown, warn
@@ -120,7 +120,7 @@ def _of_ratings(metric: Likert, columns: Columns, by_summary: bool) -> HumanScor
 
 def _of_choices(metric: BestWorst, columns: Columns, by_summary: bool) -> HumanScores:
     """A summary's score is its system's, counted within its document."""
-    design = Design(read_judgments(columns, metric.on_invalid, metric.ties)[0])
+    design = Design(checked_choices(columns, metric.on_invalid, metric.ties)[0])
     aspects = design.split("aspect") if design.judgments[0].aspect else {}
     if len(aspects) != 1:
         aspects["all aspects" if aspects else OVERALL] = design

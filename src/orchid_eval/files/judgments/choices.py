@@ -43,15 +43,14 @@ def extract_choices(file: JudgmentFile) -> Extract:
     for headers in questions.values():
         choices |= _choices(file, {h: cells[h] for h in headers if h}, shown_items, positions)
     origins = [(row, aspect) for row in range(len(file.table)) for aspect in questions]
-    unanswered = {
-        (row, aspect)
-        for row, aspect in origins
-        if not any(
-            choices[header][row] or cells[header][row].casefold() in _TIES
-            for header in questions[aspect]
-            if header
-        )
-    }
+    unanswered = set()
+    for aspect, headers in questions.items():
+        rows: Sequence[int] = range(len(file.table))
+        for header in filter(None, headers):
+            rows = [
+                row for row in rows if not choices[header][row] and cells[header][row].casefold() not in _TIES
+            ]
+        unanswered |= {(row, aspect) for row in rows}
     if unanswered and file.layout.skip_unanswered:
         warn(f"{file.table.name}: {counted(len(unanswered), 'blank answer')} left out.")
         origins = [origin for origin in origins if origin not in unanswered]
@@ -63,7 +62,7 @@ def extract_choices(file: JudgmentFile) -> Extract:
     columns: dict[str, list[Any]] = {
         name: [texts[row] for row, _ in origins] for name, texts in labels.items()
     }
-    columns["items"] = [[item for item in shown_items[row] if item] for row, _ in origins]
+    columns["items"] = [list(filter(None, shown_items[row])) for row, _ in origins]
     for side, role in enumerate(("best", "worst")):
         columns[role] = [
             choices[header][row] if (header := questions[aspect][side]) else None for row, aspect in origins

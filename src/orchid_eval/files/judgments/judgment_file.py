@@ -65,7 +65,9 @@ class JudgmentFile:
         return [required(self.table, name, option) for name in names]
 
     def texts(self, header: str) -> list[str]:
-        cells = list(map(cell_text, self.table.columns[header]))
+        cells = self.table.columns[header]
+        if set(map(type, cells)) != {str}:
+            cells = list(map(cell_text, cells))
         cleaned = {cell: tidied(cell) for cell in set(cells)}
         return list(map(cleaned.__getitem__, cells))
 

@@ -28,20 +28,31 @@ class BestWorstChoice(NamedTuple):
 
 
 def check_items(name: str, values: Any, first_row: int = 0) -> list[tuple[str, ...]]:
-    return [_tuple(value, name, row) for row, value in enumerate(as_list(name, values), first_row)]
+    rows = as_list(name, values)
+    if _are_plain_tuples(rows):
+        return list(map(tuple, rows))
+    return [_tuple(value, name, row) for row, value in enumerate(rows, first_row)]
+
+
+def _are_plain_tuples(rows: list[Any]) -> bool:
+    """The usual input, told without a step of Python for each row."""
+    if not set(map(type, rows)) <= {list, tuple} or min(map(len, rows), default=0) < 2:
+        return False
+    items = list(chain.from_iterable(rows))
+    return set(map(type, items)) == {str} and all(map(str.strip, set(items)))
 
 
 def _tuple(value: Any, column: str, row: int) -> tuple[str, ...]:
     value = plain(value)
     if not isinstance(value, list | tuple) or len(value) < 2:
         raise RowError.at(column, row, f'is {shown(value)}. List the two or more items shown, as ["A", "B"].')
-    names = [item if type(item) is str and item.strip() else as_name(item, column, row) for item in value]
+    names = [as_name(item, column, row) for item in value]
     if None in names:
         raise RowError.at(column, row, f"has a blank item: {shown(value)}. List only the items shown.")
     return tuple(map(str, names))
 
 
-def read_judgments(columns: Columns, on_invalid: OnInvalid, ties: bool) -> tuple[list[BestWorstChoice], int]:
+def checked_choices(columns: Columns, on_invalid: OnInvalid, ties: bool) -> tuple[list[BestWorstChoice], int]:
     """The judgments that count, and how many were invalid."""
     size = len(columns["items"])
     documents, aspects, raters = (
@@ -69,7 +80,7 @@ def read_judgments(columns: Columns, on_invalid: OnInvalid, ties: bool) -> tuple
     if halves:
         warn(
             f"{halves} of {size} judgments show three or more items but name only the best or only the "
-            "worst, so the scores do not centre on 0. Give both best and worst."
+            "worst, so the scores do not centre on 0. Give both best and worst, unless one is a tie."
         )
     return judgments, len(faults)
 
@@ -82,7 +93,8 @@ def _fault(items: tuple[str, ...], best: str | None, worst: str | None) -> tuple
 
 
 def _positions(items: tuple[str, ...], best: str | None, worst: str | None) -> tuple[int, int]:
-    first, last = (NO_CHOICE if choice is None else items.index(choice) for choice in (best, worst))
+    first = NO_CHOICE if best is None else items.index(best)
+    last = NO_CHOICE if worst is None else items.index(worst)
     if len(items) == 2 and first != last:
         return (1 - last, last) if best is None else (first, 1 - first)
     return first, last

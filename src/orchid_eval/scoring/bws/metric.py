@@ -12,7 +12,7 @@ from ..core.judgment_columns import check_names, quotient, sorted_codes
 from ..core.metric import Metric, Result
 from ..stats.bootstrap import group_codes
 from ..stats.ratio_intervals import Entries, can_resample, resampled_rows
-from .judgments import NO_CHOICE, Design, OnInvalid, check_items, read_judgments
+from .judgments import NO_CHOICE, Design, OnInvalid, check_items, checked_choices
 from .reliability import MOST_SPLITS, agreement, position_bias, repeated_judgments, split_half
 from .strengths import connected_sets, strengths
 
@@ -37,7 +37,7 @@ class BestWorst(Metric):
     ties: bool = False
 
     def result(self, columns: Columns) -> Result:
-        judgments, invalid = read_judgments(columns, self.on_invalid, self.ties)
+        judgments, invalid = checked_choices(columns, self.on_invalid, self.ties)
         design = Design(judgments)
         aspects = design.split("aspect") if judgments[0].aspect else {}
         _review(design, aspects)

@@ -52,6 +52,7 @@ def _components(size: int, sources: Codes, targets: Codes, connection: str) -> C
 def _fit(size: int, winners: Codes, losers: Codes, counts: Floats, penalty: float) -> Floats:
     """Newton's method on sparse matrices, since a full one for 6,000 items would take 288 MB."""
     from scipy import optimize, sparse, special
+    from scipy.sparse import linalg
 
     # An item that was shown often moves in smaller units, so that all converge together.
     units = sparse.diags((np.bincount(winners, counts, size) + np.bincount(losers, counts, size) + 1) ** -0.5)
@@ -66,7 +67,12 @@ def _fit(size: int, winners: Codes, losers: Codes, counts: Floats, penalty: floa
 
     def curvature(at: Floats) -> Any:
         chances = special.expit(margins @ at)
-        return shrinkage + margins.T @ sparse.diags(counts * chances * (1 - chances)) @ margins
+        weights = counts * chances * (1 - chances)
+        return linalg.LinearOperator(
+            (size, size),
+            lambda step: shrinkage @ step + margins.T @ (weights * (margins @ step)),
+            dtype=float,
+        )
 
     fitted = optimize.minimize(loss, np.zeros(size), method="Newton-CG", jac=slope, hess=curvature, tol=1e-9)
     found = units @ fitted.x

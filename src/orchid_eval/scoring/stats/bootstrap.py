@@ -1,6 +1,8 @@
 """Seeded resampling of per-example statistics, in bounded time and memory."""
 
+import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from statistics import NormalDist
 from typing import Any
@@ -21,8 +23,8 @@ _NORMAL = NormalDist()
 
 def group_codes(groups: Iterable[Any]) -> Codes:
     """Each row's group as a number from 0, in order of first appearance."""
-    codes: dict[Any, int] = {}
-    return np.fromiter((codes.setdefault(group, len(codes)) for group in groups), dtype=np.intp)
+    codes: dict[Any, int] = defaultdict(itertools.count().__next__)
+    return np.fromiter(map(codes.__getitem__, groups), dtype=np.intp)
 
 
 def group_caution(count: int, noun: str = "groups") -> str | None:
