@@ -16,6 +16,8 @@ class ReportTable(NamedTuple):
     # How many columns name the row.
     labels: int = 1
     spans: Sequence[Span] = ()
+    # It tells how far raters agree, and not how systems score.
+    is_on_raters: bool = False
 
     def html(self) -> Markup:
         return html_table(self.header, self.rows, self.caption, self.labels)

@@ -1,10 +1,13 @@
 """The pages that score predictions: their input fields, and the examples in what a visitor sent."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
+from typing import Any
 
 from ..files.predictions.systems import Examples, Reading, read_systems
 from ..scoring.core.errors import InputError, option_text
-from .form import Form, Switch, Text, Upload, names_in
+from ..scoring.core.label_metric import LabelMetric
+from ..scoring.core.metric import Metric
+from .form import Choice, Form, Page, Switch, Text, Upload, names_in
 from .limits import INPUT_ROWS
 from .pasted import pasted_rows
 
@@ -23,13 +26,6 @@ def lines_box(key: str, label: str, sample: Sequence[str], lines: int = 3) -> Te
     return Text(key, f"{label}, one a line", "\n".join(sample), lines)
 
 
-def text_boxes(sample: Mapping[str, Sequence[str]]) -> list[Text | Switch]:
-    return [
-        *(lines_box(side, side.title(), sample[side]) for side in ("predictions", "references")),
-        WHOLE_TEXT,
-    ]
-
-
 def reading_fields(*sides: str) -> list[Text | Switch]:
     return [
         *(Text(f"{side}_column", f"{side.title()} column") for side in sides),
@@ -40,14 +36,34 @@ def reading_fields(*sides: str) -> list[Text | Switch]:
     ]
 
 
-def clean_option(form: Form) -> dict[str, bool]:
-    return {CLEAN.key: True} if form[CLEAN.key] else {}
+def text_page(
+    metric: type[Metric], *, more_options: Sequence[Text | Switch | Choice] = (), **rest: Any
+) -> Page:
+    """The page of a metric of texts, with fields for its inputs. `rest` goes to `Page`."""
+    sample = metric.demo_inputs
+    if "references" in metric.inputs:
+        side, upload = "reference", REFERENCE_FILES
+        boxes = [lines_box(name, name.title(), sample[name]) for name in metric.inputs]
+    else:
+        side, upload = "source", SOURCE_FILE
+        boxes = [
+            lines_box("predictions", "Summaries", sample["predictions"]),
+            lines_box("sources", "Sources", sample["sources"], lines=5),
+        ]
+    return Page(
+        name=metric.name,
+        pasted=[*boxes, WHOLE_TEXT],
+        uploads=[PREDICTION_FILE, upload],
+        reading=reading_fields("prediction", side),
+        more_options=[*more_options, CLEAN],
+        runs_a_model=metric.needs_model,
+        **rest,
+    )
 
 
-def read_examples(
-    form: Form, needs: Collection[str], *, labels: bool = False, systems: Sequence[str] = ("predictions",)
-) -> Examples:
+def read_examples(form: Form, metric: type[Metric], systems: Sequence[str] = ("predictions",)) -> Examples:
     """`systems` are the keys of the boxes that hold pasted predictions."""
+    needs, labels = [name for name in metric.inputs if name != "predictions"], issubclass(metric, LabelMetric)
     is_uploaded = PREDICTION_FILE.key in form
     examples = _uploaded(form, needs, labels) if is_uploaded else _pasted(form, needs, systems)
     INPUT_ROWS.check(sum(map(len, examples.systems.values())), "This input")

@@ -89,6 +89,11 @@ class Page:
         return {"More options": self.more_options, "Reading tables": self.reading}
 
 
+def switched_on(form: Form, switches: Sequence[Switch]) -> dict[str, bool]:
+    """As options. A switch that is off stays out of the code that the page shows."""
+    return {switch.key: True for switch in switches if form.get(switch.key)}
+
+
 def element_id(heading: str) -> str:
     return heading.lower().replace(" ", "-")
 

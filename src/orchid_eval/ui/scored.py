@@ -1,6 +1,6 @@
 """One system scored by one metric, with what every such page gives: the code, the signature and downloads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -12,7 +12,8 @@ from ..files.predictions.systems import Examples
 from ..scoring.core.errors import InputError
 from ..scoring.core.row_metric import RowMetric, Scores
 from ..scoring.stats.bootstrap import FEW_GROUPS
-from .form import Answer
+from .examples import CLEAN, read_examples
+from .form import Answer, Form, switched_on
 from .snippets import as_json, metric_code
 from .views import EXAMPLES_SHOWN, Tile, tiles
 
@@ -21,9 +22,17 @@ _Metric = TypeVar("_Metric", bound=RowMetric)
 
 class ScoredSystem(Generic[_Metric]):
     def __init__(
-        self, metric: type[_Metric], examples: Examples, options: Mapping[str, Any], **unshown: Any
+        self,
+        metric: type[_Metric],
+        form: Form,
+        options: Mapping[str, Any],
+        check_size: Callable[[Examples], None] = lambda examples: None,
+        **unshown: Any,
     ) -> None:
         """`unshown` are options that change no number, and so stay out of the code."""
+        examples = read_examples(form, metric)
+        check_size(examples)
+        options = {**options, **switched_on(form, [CLEAN])}
         if len(examples.systems) > 1:
             raise InputError(
                 f"This page scores one system, and these are several: {listed(list(examples.systems))}. "

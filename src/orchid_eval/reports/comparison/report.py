@@ -37,7 +37,7 @@ def report(findings: Findings, rank: Ranking, count: int) -> Markup:
             "Scores",
             score_table(findings, on_screen=True).html(),
             *map(note, notes(findings)),
-            cards(_score_plots(findings)),
+            cards(score_plots(findings)),
         ),
         section(
             "Differences",
@@ -70,13 +70,15 @@ def _breakdowns(findings: Findings) -> Iterator[Markup]:
         yield folded(f"By {name}", *tables, is_open=len(parts) <= _MOST_OPEN_PARTS)
 
 
-def _score_plots(findings: Findings) -> Iterator[Markup]:
-    for key, scale in findings.scales.items():
-        estimates = [
-            _estimate(name, [found.scores[key], *found.intervals.get(key, ())], scale)
-            for name, found in findings.with_baselines
-        ]
-        yield interval_plot(key, estimates)
+def score_plots(findings: Findings) -> Iterator[Markup]:
+    return (interval_plot(key, score_estimates(findings, key)) for key in findings.scales)
+
+
+def score_estimates(findings: Findings, key: str) -> list[Estimate]:
+    return [
+        _estimate(name, [found.scores[key], *found.intervals.get(key, ())], findings.scales[key])
+        for name, found in findings.with_baselines
+    ]
 
 
 def _difference_plots(findings: Findings) -> Iterator[Markup]:

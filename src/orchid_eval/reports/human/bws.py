@@ -114,7 +114,7 @@ def _reliability_table(parts: list[AspectScores]) -> ReportTable:
         for part in parts
     ]
     header = ["aspect", "split-half r", "split-half ρ", "alpha", "same best", "same worst"]
-    return ReportTable("Reliability, and agreement between raters", header, rows)
+    return ReportTable("Reliability, and agreement between raters", header, rows, is_on_raters=True)
 
 
 def _position_table(parts: list[AspectScores]) -> ReportTable:

@@ -89,7 +89,7 @@ def _agreement_table(result: Result) -> ReportTable:
         for aspect, found in result["agreement"].items()
     ]
     header = ["aspect", *levels, "same rating", "shared summaries"]
-    return ReportTable("Agreement between raters (Krippendorff's alpha)", header, rows)
+    return ReportTable("Agreement between raters (Krippendorff's alpha)", header, rows, is_on_raters=True)
 
 
 def _distribution_table(tallies: dict[str, dict[str, Any]]) -> list[ReportTable]:

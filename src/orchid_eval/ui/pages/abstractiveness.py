@@ -5,17 +5,8 @@ from markupsafe import Markup
 from ...reports.charts import bars
 from ...reports.page import note, section
 from ...scoring.abstractiveness.metric import ORDERS, Abstractiveness, mark_copied
-from ..examples import (
-    CLEAN,
-    PREDICTION_FILE,
-    SOURCE_FILE,
-    WHOLE_TEXT,
-    clean_option,
-    lines_box,
-    read_examples,
-    reading_fields,
-)
-from ..form import Answer, Choice, Form, Page
+from ..examples import text_page
+from ..form import Answer, Choice, Form
 from ..scored import ScoredSystem
 from ..views import first_examples, labelled, score_tile, token_row
 
@@ -34,9 +25,7 @@ _MOST_SOURCE_TOKENS = 1500
 
 
 def _answer(form: Form) -> Answer:
-    scored = ScoredSystem(
-        Abstractiveness, read_examples(form, ["sources"]), form["mode"] | clean_option(form)
-    )
+    scored = ScoredSystem(Abstractiveness, form, form["mode"])
     result = scored.result
     views = [
         (scored.heading(row, "novel_1grams", "novel words"), _spans(scored, row)) for row in scored.shown_rows
@@ -86,20 +75,11 @@ def _spans(scored: ScoredSystem[Abstractiveness], row: int) -> Markup:
     )
 
 
-_SAMPLE = Abstractiveness.demo_inputs
-PAGE = Page(
-    name=Abstractiveness.name,
+PAGE = text_page(
+    Abstractiveness,
     title="Abstractiveness",
     summary="How much of a summary is in its own words, and how much is copied from the source. It needs no "
     "reference.",
-    pasted=[
-        lines_box("predictions", "Summaries", _SAMPLE["predictions"]),
-        lines_box("sources", "Sources", _SAMPLE["sources"], lines=5),
-        WHOLE_TEXT,
-    ],
-    uploads=[PREDICTION_FILE, SOURCE_FILE],
-    reading=reading_fields("prediction", "source"),
     options=[Choice("mode", "Language, or the BARThez paper's way", _MODES, sets=["lang", "compat"])],
-    more_options=[CLEAN],
     answer=_answer,
 )

@@ -10,16 +10,8 @@ from ...reports.page import html_table, joined, note, section
 from ...scoring.bertscore.metric import BertScore
 from ...scoring.bertscore.similarity import similarity
 from ...scoring.core.metric import Result
-from ..examples import (
-    CLEAN,
-    PREDICTION_FILE,
-    REFERENCE_FILES,
-    clean_option,
-    read_examples,
-    reading_fields,
-    text_boxes,
-)
-from ..form import Answer, Choice, Form, Page, Switch
+from ..examples import text_page
+from ..form import Answer, Choice, Form, Switch, switched_on
 from ..limits import MODEL_INPUT
 from ..scored import ScoredSystem
 from ..views import first_examples, score_tile
@@ -44,10 +36,8 @@ def check_model_input(examples: Examples) -> None:
 
 
 def _answer(form: Form) -> Answer:
-    options = form["model"] | form["long_text"] | {each.key: True for each in _SWITCHES if form[each.key]}
-    examples = read_examples(form, ["references"])
-    check_model_input(examples)
-    scored = ScoredSystem(BertScore, examples, options | clean_option(form), progress=False)
+    options = form["model"] | form["long_text"] | switched_on(form, _SWITCHES)
+    scored = ScoredSystem(BertScore, form, options, check_model_input, progress=False)
     views = [(scored.heading(row, "f1", "F1"), _heat_map(scored, row)) for row in scored.shown_rows]
     return scored.answer(
         [
@@ -106,21 +96,13 @@ def _heat_map(scored: ScoredSystem[BertScore], row: int) -> Markup:
     return joined([table.format(header, joined(lines)), *map(note, remarks)])
 
 
-PAGE = Page(
-    name=BertScore.name,
+PAGE = text_page(
+    BertScore,
     title="BERTScore",
     summary="How close a summary is to its reference in meaning. A language model matches each token with "
     "the most similar one of the other text, so a paraphrase gets credit.",
-    pasted=text_boxes(BertScore.demo_inputs),
-    uploads=[PREDICTION_FILE, REFERENCE_FILES],
-    reading=reading_fields("prediction", "reference"),
     options=[Choice("model", "Language and model", MODELS, sets=["lang"])],
-    more_options=[
-        *_SWITCHES,
-        Choice("long_text", "Texts longer than the model's window", _LONG_TEXTS),
-        CLEAN,
-    ],
+    more_options=[*_SWITCHES, Choice("long_text", "Texts longer than the model's window", _LONG_TEXTS)],
     answer=_answer,
     limits={MODEL_INPUT: "BERTScore takes {:,} characters in all."},
-    runs_a_model=True,
 )

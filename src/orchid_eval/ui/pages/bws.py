@@ -9,7 +9,7 @@ from ...scoring.bws.metric import BestWorst
 from ...scoring.core.metric import Result
 from ..form import Answer, Choice, Form, Page, Switch, Text
 from ..views import ranking_tiles
-from .judgments import SCORES_LIMIT, TABLES, reading_fields, score_judgments, table_box
+from .judgments import SCORES_LIMIT, TABLES, judgments_answer, reading_fields, table_box
 
 _INVALID = {
     "error: stop and say where": {},
@@ -19,7 +19,7 @@ _INVALID = {
 
 
 def _answer(form: Form) -> Answer:
-    return score_judgments(form, "bws", BestWorst, form["on_invalid"], bws_output, _headline)
+    return judgments_answer(form, "bws", form["on_invalid"], bws_output, _headline)
 
 
 def _headline(result: Result) -> Markup:

@@ -1,7 +1,7 @@
 """The page of chinese_rouge."""
 
 from ...scoring.rouge.chinese import ChineseRouge
-from ..form import Form, Switch, Text, names_in
+from ..form import Form, Switch, Text, names_in, switched_on
 from .rouge import Mode, Options, rouge_page
 
 MODES = {
@@ -28,7 +28,7 @@ _SWITCHES = [
 def _options(form: Form) -> Options:
     # Always a list: the metric would take a text for the path of a file.
     words = names_in(form["user_dict"])
-    return {each.key: True for each in _SWITCHES if form[each.key]} | ({"user_dict": words} if words else {})
+    return switched_on(form, _SWITCHES) | ({"user_dict": words} if words else {})
 
 
 PAGE = rouge_page(

@@ -9,9 +9,9 @@ from ...analysis.comparison.findings import Findings, Request, find
 from ...analysis.comparison.scored import configure_metrics
 from ...files.formats.row_writers import delimited_text
 from ...files.messages import counted
-from ...reports.charts import Estimate, interval_plot
 from ...reports.comparison.compare import Comparison
 from ...reports.comparison.notes import SIGNIFICANT, notes
+from ...reports.comparison.report import score_estimates, score_plots
 from ...reports.comparison.tables import paired_tables, score_table
 from ...reports.page import cards, joined, note, section
 from ...reports.tables import p_text
@@ -22,7 +22,7 @@ from ..examples import PREDICTION_FILE, REFERENCE_FILES, SOURCE_FILE, lines_box,
 from ..form import Answer, Choice, Form, Page, Text
 from ..snippets import as_json, call_code
 from ..views import Tile, tiles
-from . import bertscore, chinese_rouge, faithfulness, french_rouge
+from . import abstractiveness, bertscore, chinese_rouge, faithfulness, french_rouge, stance
 from .stance import LABEL_FIELDS, label_options
 
 _METRICS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -31,9 +31,7 @@ _METRICS: dict[str, tuple[str, dict[str, Any]]] = {
         for page in (french_rouge, chinese_rouge)
         for label, mode in page.MODES.items()
     },
-    "Stance F1": ("orchid_stance_f1", {}),
-    "Abstractiveness": ("abstractiveness", {}),
-    "Faithfulness": ("faithfulness", {}),
+    **{page.PAGE.title: (page.PAGE.name, {}) for page in (stance, abstractiveness, faithfulness)},
     **{f"BERTScore, {label}": (bertscore.PAGE.name, options) for label, options in bertscore.MODELS.items()},
 }
 _PASTED_SYSTEMS = ("system A", "system B")
@@ -41,16 +39,15 @@ _PASTED_SYSTEMS = ("system A", "system B")
 
 def _answer(form: Form) -> Answer:
     name, options = form["metric"]
-    takes_labels = issubclass(metric_class(name), LabelMetric)
-    options = options | (label_options(form) if takes_labels else {})
-    needs = [side for side in metric_class(name).inputs if side != "predictions"]
+    metric = metric_class(name)
+    options = options | (label_options(form) if issubclass(metric, LabelMetric) else {})
+    _, side = metric.inputs
     # Pasted text has one box for what the systems are held against.
-    form = {**form, needs[0]: form.get("targets", "")}
-    examples = read_examples(form, needs, labels=takes_labels, systems=_PASTED_SYSTEMS)
+    examples = read_examples({**form, side: form.get("targets", "")}, metric, _PASTED_SYSTEMS)
     for page in (bertscore, faithfulness):
         if name == page.PAGE.name:
             page.check_model_input(examples)
-    inputs: dict[str, Any] = {"systems": examples.systems, needs[0]: getattr(examples, needs[0])}
+    inputs: dict[str, Any] = {"systems": examples.systems, side: getattr(examples, side)}
     if examples.ids:
         inputs["ids"] = examples.ids
     if examples.paths and (column := form["groups"].strip()):
@@ -64,13 +61,11 @@ def _answer(form: Form) -> Answer:
     return Answer(
         headline=_verdicts(findings, key)
         + tiles(
-            (Tile(label, label, value, interval) for label, value, interval in _estimates(findings, key)),
+            (Tile(estimate.label, *estimate) for estimate in score_estimates(findings, key)),
             f"{key} on {counted(findings.overall.sample.size, 'example')}; small figures are 95 % intervals.",
         ),
         views=[
-            section(
-                "Scores", cards(interval_plot(key, _estimates(findings, key)) for key in findings.scales)
-            ),
+            section("Scores", cards(score_plots(findings))),
             section(
                 "Is the difference more than chance?" if len(tables) > 1 else "Figures",
                 *(each.html() for each in reversed(tables)),
@@ -102,14 +97,6 @@ def _verdicts(findings: Findings, key: str) -> Markup:
         figures = f"{key} {gap:+.2f}, p {p_text(p)}"
         lines.append(Markup('<p class="notice is-verdict"><b>{}</b> {}</p>').format(verdict, figures))
     return joined(lines)
-
-
-def _estimates(findings: Findings, key: str) -> list[Estimate]:
-    scale = findings.scales[key]
-    return [
-        Estimate(system, scale * found.scores[key], [scale * end for end in found.intervals.get(key, ())])
-        for system, found in findings.overall.systems.items()
-    ]
 
 
 _WEAKER, _STRONGER, _REFERENCES = zip(*COMPARED_HEADLINES, strict=True)

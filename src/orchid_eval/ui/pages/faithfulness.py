@@ -5,17 +5,8 @@ from ...reports.page import section
 from ...reports.sentence_marks import beside_evidence, verdict_legend
 from ...scoring.faithfulness.metric import Faithfulness
 from ...scoring.faithfulness.sentences import sentence_spans
-from ..examples import (
-    CLEAN,
-    PREDICTION_FILE,
-    SOURCE_FILE,
-    WHOLE_TEXT,
-    clean_option,
-    lines_box,
-    read_examples,
-    reading_fields,
-)
-from ..form import Answer, Choice, Form, Page
+from ..examples import text_page
+from ..form import Answer, Choice, Form
 from ..limits import MODEL_SENTENCES
 from ..scored import ScoredSystem
 from ..views import first_examples, score_tile
@@ -30,9 +21,7 @@ def check_model_input(examples: Examples) -> None:
 
 
 def _answer(form: Form) -> Answer:
-    examples = read_examples(form, ["sources"])
-    check_model_input(examples)
-    scored = ScoredSystem(Faithfulness, examples, form["language"] | clean_option(form), progress=False)
+    scored = ScoredSystem(Faithfulness, form, form["language"], check_model_input, progress=False)
     scored.result |= scored.metric.example_details(scored.columns)
     views = [
         (
@@ -57,22 +46,12 @@ def _answer(form: Form) -> Answer:
     )
 
 
-_SAMPLE = Faithfulness.demo_inputs
-PAGE = Page(
-    name=Faithfulness.name,
+PAGE = text_page(
+    Faithfulness,
     title="Faithfulness",
     summary="Whether a summary is true to its source. A language model checks each sentence against the "
     "source's closest sentences. It needs no reference.",
-    pasted=[
-        lines_box("predictions", "Summaries", _SAMPLE["predictions"]),
-        lines_box("sources", "Sources", _SAMPLE["sources"], lines=5),
-        WHOLE_TEXT,
-    ],
-    uploads=[PREDICTION_FILE, SOURCE_FILE],
-    reading=reading_fields("prediction", "source"),
     options=[Choice("language", "Language", _LANGUAGES, sets=["lang"])],
-    more_options=[CLEAN],
     answer=_answer,
     limits={MODEL_SENTENCES: "Faithfulness takes {:,} sentences of summaries in all."},
-    runs_a_model=True,
 )

@@ -13,8 +13,8 @@ from ...reports.human.output import Output
 from ...reports.page import note, section
 from ...scoring.core.columns import Columns, join_batches, row_count
 from ...scoring.core.errors import InputError
-from ...scoring.core.metric import Metric, Result
-from ...studies import scores
+from ...scoring.core.metric import Result
+from ...studies.scores import METRICS, score_judgments
 from ..answering import SCRATCH
 from ..examples import ENCODING, SHEET
 from ..form import Answer, Choice, Form, Switch, Text, Upload, names_in
@@ -40,10 +40,9 @@ def reading_fields(labels: Sequence[str], *own: Text | Switch | Choice) -> list[
     return [*own, *columns, _WHERE, ENCODING, SHEET]
 
 
-def score_judgments(
+def judgments_answer(
     form: Form,
     kind: Kind,
-    metric: type[Metric],
     options: Mapping[str, Any],
     describe: Callable[[Result], Output],
     headline: Callable[[Result], Markup],
@@ -51,16 +50,13 @@ def score_judgments(
     judgments, *_ = found = read_judgments(_paths(form), kind, _layout(form))
     _check_size(join_batches([one.columns for one in found]))
     options = judgments.options | dict(options)
-    result = scores.score_judgments(found, options)
+    result = score_judgments(found, options)
     output = labelled_output(result, describe)
     first = result if "scores" in result else result["model_labelled"][0]
     whose = note(f"By {model_labelled(judgments.model)}.") if judgments.model else Markup()
-    on_raters: list[Markup] = []
-    others: list[Markup] = []
-    for table in output.tables:
-        place = on_raters if "agreement" in table.caption.casefold() else others
-        place.append(table.html())
-    code, inputs_file = metric_code(metric.name, judgments.columns, options)
+    on_raters = [table.html() for table in output.tables if table.is_on_raters]
+    others = [table.html() for table in output.tables if not table.is_on_raters]
+    code, inputs_file = metric_code(METRICS[kind].name, judgments.columns, options)
     return Answer(
         headline=whose + headline(first),
         views=[

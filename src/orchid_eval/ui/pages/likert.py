@@ -11,7 +11,7 @@ from ...scoring.likert.metric import Likert
 from ...scoring.likert.ratings import OVERALL
 from ..form import Answer, Choice, Form, Page, Text
 from ..views import ranking_tiles
-from .judgments import SCORES_LIMIT, TABLES, reading_fields, score_judgments, table_box
+from .judgments import SCORES_LIMIT, TABLES, judgments_answer, reading_fields, table_box
 
 _ENDS = [
     Text("lowest", "Lowest rating of the scale", "1"),
@@ -22,7 +22,7 @@ _ENDS = [
 def _answer(form: Form) -> Answer:
     scale = [parse_number(form[end.key], end.label) for end in _ENDS]
     options = {} if scale == list(Likert.scale) else {"scale": scale}
-    return score_judgments(form, "likert", Likert, options, likert_output, _headline)
+    return judgments_answer(form, "likert", options, likert_output, _headline)
 
 
 def _headline(result: Result) -> Markup:

@@ -13,15 +13,7 @@ from ...scoring.core.columns import take_rows
 from ...scoring.core.row_metric import total
 from ...scoring.rouge.metric import Rouge
 from ...scoring.rouge.overlap import overlap
-from ..examples import (
-    CLEAN,
-    PREDICTION_FILE,
-    REFERENCE_FILES,
-    clean_option,
-    read_examples,
-    reading_fields,
-    text_boxes,
-)
+from ..examples import text_page
 from ..form import Answer, Choice, Form, Page, Switch, Text
 from ..scored import ScoredSystem
 from ..views import first_examples, labelled, score_tile, token_row
@@ -52,20 +44,16 @@ def rouge_page(
     own_fields: Sequence[Text | Switch] = (),
     own_options: Callable[[Form], Options] = lambda form: {},
 ) -> Page:
-    return Page(
-        name=metric.name,
+    return text_page(
+        metric,
         title=title,
         summary=summary,
-        pasted=text_boxes(metric.demo_inputs),
-        uploads=[PREDICTION_FILE, REFERENCE_FILES],
-        reading=reading_fields("prediction", "reference"),
         options=[Choice("mode", "Tokens", modes, sets=["compat", "tokenizer"])],
         more_options=[
             *own_fields,
             Switch("as_written", "Keep case and character forms as written", sets=["normalize"]),
             Switch("lsum", "Add ROUGE-Lsum, which matches sentence by sentence"),
             Text("sentence_ends", "Sentence ends for Lsum", hint=f"{metric.default_sentence_ends} if blank"),
-            CLEAN,
         ],
         answer=partial(_answer, metric, modes, own_options),
     )
@@ -74,14 +62,14 @@ def rouge_page(
 def _answer(
     metric: type[Rouge], modes: Mapping[str, Mode], own_options: Callable[[Form], Options], form: Form
 ) -> Answer:
-    options = form["mode"].options | own_options(form) | clean_option(form)
+    options = form["mode"].options | own_options(form)
     if form["as_written"]:
         options["normalize"] = False
     if form["lsum"]:
         options["rouge_types"] = list(_TYPES)
     if ends := form["sentence_ends"].strip():
         options["sentence_ends"] = ends
-    scored = ScoredSystem(metric, read_examples(form, ["references"]), options)
+    scored = ScoredSystem(metric, form, options)
     views = [(scored.heading(row, "rouge1", "ROUGE-1"), _overlap(scored, row)) for row in scored.shown_rows]
     return scored.answer(
         [score_tile(scored.result, key, _TYPES[key]) for key in scored.metric.types],

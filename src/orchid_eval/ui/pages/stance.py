@@ -14,7 +14,7 @@ from ...reports.page import cards, html_table, note, section
 from ...scoring.core.errors import InputError, shown
 from ...scoring.core.row_metric import total
 from ...scoring.stance.metric import Stance
-from ..examples import PREDICTION_FILE, REFERENCE_FILES, lines_box, read_examples, reading_fields
+from ..examples import PREDICTION_FILE, REFERENCE_FILES, lines_box, reading_fields
 from ..form import Answer, Form, Page, Switch, Text, names_in
 from ..scored import ScoredSystem
 from ..views import score_tile
@@ -43,7 +43,7 @@ def label_options(form: Form) -> dict[str, Any]:
 
 
 def _answer(form: Form) -> Answer:
-    scored = ScoredSystem(Stance, read_examples(form, ["references"], labels=True), label_options(form))
+    scored = ScoredSystem(Stance, form, label_options(form))
     metric, result = scored.metric, scored.result
     gold, predicted = metric.class_ids(scored.rows)
     majority = int(np.bincount(gold).argmax())
