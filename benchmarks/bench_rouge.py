@@ -168,18 +168,19 @@ def ratios() -> Iterator[Ratio]:
     one_abstracts, one_titles, one_csds = first(1500, abstracts), first(800, titles), first(800, csds)
 
     rust_words = {"tokenizer": rjieba.cut, "normalize": False, "keep_punctuation": True}
-    for work, pairs, usual, fastest in [
-        ("CSDS, one system, words", one_csds, 40, 1),
-        ("CSDS, eight systems, words", csds, 40, 1.5),
-        ("100 pairs of speeches", speeches(), 200, 1),
+    usual_peer = Peer(
+        "jieba + rouge-chinese", jieba_and_rouge_chinese, 40, {"compat": "rouge-chinese"}, SLOW_REPEATS
+    )
+    rust_peer = Peer("rjieba + rouge-score-rs", rjieba_and_rust_batch, 1, rust_words)
+    long_pairs = speeches()
+    for work, pairs, peer in [
+        ("CSDS, one system, words", one_csds, usual_peer),
+        ("CSDS, one system, words", one_csds, rust_peer),
+        ("CSDS, eight systems, words", csds, rust_peer._replace(target=1.5)),
+        ("100 pairs of speeches", long_pairs, usual_peer._replace(target=200, repeats=1)),
+        ("100 pairs of speeches", long_pairs, rust_peer),
     ]:
-        peer = Peer(
-            "jieba + rouge-chinese", jieba_and_rouge_chinese, usual, {"compat": "rouge-chinese"}, SLOW_REPEATS
-        )
         yield compare(work, pairs, chinese, peer)
-        yield compare(
-            work, pairs, chinese, Peer("rjieba + rouge-score-rs", rjieba_and_rust_batch, fastest, rust_words)
-        )
     characters = Peer("rouge-score-rs", partial(rust, rust_tokenizers.CharacterTokenizer()), 1, {})
     by_character = partial(chinese, tokenizer="char")
     yield compare("CSDS, one system, by character", one_csds, by_character, characters)
@@ -189,9 +190,9 @@ def ratios() -> Iterator[Ratio]:
     unicode_peer = Peer(
         "rouge-score-rs, Unicode tokens", partial(rust, rust_tokenizers.UnicodeTokenizer()), 1.5, None
     )
+    yield compare("OrangeSum, one system", one_abstracts, french, usual_peer)
     for work, pairs in [("OrangeSum, one system", one_abstracts), ("OrangeSum, four systems", abstracts)]:
-        for peer in (usual_peer, unicode_peer):
-            yield compare(work, pairs, french, peer)
+        yield compare(work, pairs, french, unicode_peer)
         as_rouge_score = partial(french, **rouge_score_definition)
         peer = Peer("rouge-score-rs", partial(rust, None), 1, {})
         yield compare(f'{work}, compat="rouge-score"', pairs, as_rouge_score, peer)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress, count, repeat
+from operator import contains
 from typing import Any
 
 from ..core.columns import flatten_references
@@ -44,15 +46,22 @@ def clean_column(column: Sequence[Any]) -> list[Any]:
 
 def warn_of_markup(name: str, column: Sequence[Any]) -> bool:
     """Whether there was any to warn of."""
-    rows = [row for row in _suspect_rows(column) if _markup_of(column[row])]
-    if found := rows and _markup_of(column[rows[0]]):
-        kind, example = found
-        warn(
-            f"The {name} hold reasoning or markup in {len(rows)} of {len(column)} rows, and it is scored as "
-            f"text. Row {rows[0]}, counting from 0, has {kind}: {shown(example)}. "
-            f"Remove it with {option_text('clean', True)}."
-        )
-    return bool(rows)
+    suspects = _suspect_rows(column)
+    row, found = next(((row, found) for row in suspects if (found := _markup_of(column[row]))), (0, None))
+    if not found:
+        return False
+    kind, example = found
+    # A tag or an entity is markup wherever it stands, so other rows that hold it need no closer look.
+    is_certain = example.endswith((">", "]", ";"))
+    marked = sum(
+        bool((is_certain and example in column[each]) or _markup_of(column[each])) for each in suspects
+    )
+    warn(
+        f"The {name} hold reasoning or markup in {marked} of {len(column)} rows, and it is scored as text. "
+        f"Row {row}, counting from 0, has {kind}: {shown(example)}. "
+        f"Remove it with {option_text('clean', True)}."
+    )
+    return True
 
 
 def _markup_of(row: str | list[str]) -> tuple[str, str] | None:
@@ -76,7 +85,9 @@ def _suspect_texts(texts: Sequence[str]) -> list[int]:
         joined = "\n".join(block)
         for start, hint in _HINTS:
             if start in joined and hint.search(joined):
-                suspects.update(row for row, text in enumerate(block, first) if start in text)
+                rows = enumerate(block, first)
+                suspects.update([row for row, text in rows if start in text and hint.search(text)])
     # Except for these, which are made of the commonest bytes.
-    suspects.update([row for row, text in enumerate(texts) if "Ġ" in text or text.startswith(_FIRST_WORDS)])
+    suspects.update(compress(count(), map(contains, texts, repeat("Ġ"))))
+    suspects.update(compress(count(), map(str.startswith, texts, repeat(_FIRST_WORDS))))
     return sorted(suspects)

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -64,11 +63,18 @@ class Splitter:
         if highest >= _IS_ALONE:
             return list(map(self.tokens, texts))
         spans = from_codes(codes & _CODE_BITS if highest >= _NO_LETTER else codes)
-        lines = [spans[start:end] for start, end in pairwise(offsets.tolist())]
-        if positions is not None:
-            lines = [lines[position] for position in positions.tolist()]
+        bounds = offsets.tolist()
+        places = range(len(texts)) if positions is None else positions.tolist()
+        lines = [spans[bounds[place] : bounds[place + 1]] for place in places]
         lists = _segment_each(self.segment, lines) if self.segment else list(map(str.split, lines))
-        return list(map(self._kept, lists)) if self.stem or highest >= _NO_LETTER else lists
+        if self.stem:
+            return list(map(self._kept, lists))
+        if highest < _NO_LETTER:
+            return lists
+        flagged = set((offsets.searchsorted((codes >= _NO_LETTER).nonzero()[0]) - 1).tolist())
+        return [
+            self._kept(each) if place in flagged else each for place, each in zip(places, lists, strict=True)
+        ]
 
     def batch(self, texts: Sequence[str]) -> TokenBatch:
         codes, offsets, positions = self.codes(texts)
