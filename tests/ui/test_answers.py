@@ -359,6 +359,20 @@ def test_overlapping_visitors_each_get_their_own_score_and_warning(recwarn):
     assert not recwarn
 
 
+@pytest.mark.parametrize(
+    ("page", "boxes", "key", "cleaned"),
+    [
+        ("french_rouge", ["predictions", "references"], "rouge1", "100.00"),
+        ("abstractiveness", ["predictions", "sources"], "novel_1grams", "0.00"),
+        ("compare", ["system A", "system B", "targets"], "system A", "100.00"),
+    ],
+)
+def test_markup_is_warned_of_until_its_switch_is_on(page, boxes, key, cleaned):
+    texts = dict.fromkeys(boxes, "il pleut") | {boxes[0]: "<think>Hum.</think>il pleut"}
+    assert any("“Remove reasoning and markup”" in warning for warning in ask(page, **texts).warnings)
+    assert ask(page, **texts, clean=True).scores[key] == cleaned
+
+
 def test_a_header_pasted_with_its_column_is_pointed_out():
     reply = ask("french_rouge", predictions="prediction\nle chat", references="reference\nle chat")
     assert ["looks like a header" in warning for warning in reply.warnings] == [True, True]

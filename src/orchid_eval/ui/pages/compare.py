@@ -18,8 +18,16 @@ from ...reports.tables import p_text
 from ...samples import COMPARED_HEADLINES
 from ...scoring.core.label_metric import LabelMetric
 from ...scoring.registry import metric_class
-from ..examples import PREDICTION_FILE, REFERENCE_FILES, SOURCE_FILE, lines_box, read_examples, reading_fields
-from ..form import Answer, Choice, Form, Page, Text
+from ..examples import (
+    CLEAN,
+    PREDICTION_FILE,
+    REFERENCE_FILES,
+    SOURCE_FILE,
+    lines_box,
+    read_examples,
+    reading_fields,
+)
+from ..form import Answer, Choice, Form, Page, Text, switched_on
 from ..snippets import as_json, call_code
 from ..views import Tile, tiles
 from . import abstractiveness, bertscore, chinese_rouge, faithfulness, french_rouge, stance
@@ -40,7 +48,9 @@ _PASTED_SYSTEMS = ("system A", "system B")
 def _answer(form: Form) -> Answer:
     name, options = form["metric"]
     metric = metric_class(name)
-    options = options | (label_options(form) if issubclass(metric, LabelMetric) else {})
+    options = options | (
+        label_options(form) if issubclass(metric, LabelMetric) else switched_on(form, [CLEAN])
+    )
     _, side = metric.inputs
     # Pasted text has one box for what the systems are held against.
     examples = read_examples({**form, side: form.get("targets", "")}, metric, _PASTED_SYSTEMS)
@@ -123,7 +133,7 @@ PAGE = Page(
         Text("groups", "Group column", hint="Such as debate_id; groups are resampled whole"),
     ],
     options=[Choice("metric", "Metric", _METRICS)],
-    more_options=[replace(field, label=f"{field.label} (Stance F1)") for field in LABEL_FIELDS],
+    more_options=[*(replace(field, label=f"{field.label} (Stance F1)") for field in LABEL_FIELDS), CLEAN],
     answer=_answer,
     limits={**bertscore.PAGE.limits, **faithfulness.PAGE.limits},
 )
