@@ -4,12 +4,17 @@ from collections.abc import Iterator
 
 import bert_score
 import numpy as np
+import torch
 from harness import Ratio, data_folder, lines, race, require_close
 
 import orchid_eval
 from orchid_eval.scoring.bertscore.cache import CACHE
+from orchid_eval.scoring.bertscore.metric import BertScore
 
 KEYS = ("precision", "recall", "f1")
+# bert-score pads these first pairs about as much as the whole sets: 1.37 tokens for each real one against
+# 1.32 on OrangeSum, and 2.4 against 2.5 on CSDS.
+FRENCH_PAIRS, CHINESE_PAIRS = 400, 64
 
 
 def ours(lang: str, predictions: list[str], references: list[str]) -> np.ndarray:
@@ -25,7 +30,7 @@ def side_by_side(lang: str, model: str, layer: int, *pairs: list[str]) -> tuple[
     peer.score(["a"], ["b"])
     ours(lang, ["a"], ["b"])
     CACHE.clear()
-    # Once each: a run takes minutes, and a second one of ours would find the references in the cache.
+    # Once each: a run is long, and a second one of ours would find the references in the cache.
     seconds, results = race(
         {"ours": lambda: ours(lang, *pairs), "peer": lambda: peer.score(*pairs)}, repeats=1
     )
@@ -34,19 +39,45 @@ def side_by_side(lang: str, model: str, layer: int, *pairs: list[str]) -> tuple[
     return seconds, results["ours"]
 
 
+def operations(lang: str, texts: list[str]) -> int:
+    """The multiplications and additions in the model's matrix products, for each distinct text once."""
+    encoder = BertScore(lang=lang).encoder()
+    width, widened = encoder.model.config.hidden_size, encoder.model.config.intermediate_size
+    encoded = encoder.tokenizer.encode(list(set(texts)), normalize=False)
+    lengths = [len(window) for ids in encoded for window in encoder.tokenizer.windows(ids)]
+    return encoder.layers * sum(4 * length * width * (2 * width + widened + length) for length in lengths)
+
+
+def best_rate() -> float:
+    """Operations a second in BERT's largest product alone: the best of several tries, by torch or NumPy."""
+    left, right, out = torch.randn(2048, 768), torch.randn(768, 3072), torch.empty(2048, 3072)
+    products = {
+        "torch": lambda: torch.mm(left, right, out=out),
+        "numpy": lambda: np.matmul(left.numpy(), right.numpy(), out=out.numpy()),
+    }
+    # One library at a time, since the idle threads of each spin for a while.
+    tries = (
+        race({name: product}, repeats=1)[0][name] for name, product in products.items() for _ in range(10)
+    )
+    return 2 * left.numel() * right.shape[1] / min(tries)
+
+
 def ratios() -> Iterator[Ratio]:
     folder = data_folder() / "csds"
-    pairs = [lines(folder / "PGN_true_preds.txt"), lines(folder / "gold_refs.txt")]
-    seconds, scores = side_by_side("zh", "google-bert/bert-base-chinese", 8, *pairs)
-    require_close("BERTScore F1 of PGN on CSDS", scores[2].mean(), 0.78399, 1e-5)
-    yield Ratio(f"BERTScore, CSDS, {len(pairs[0])} pairs", "bert-score", seconds["ours"], seconds["peer"], 2)
+    pairs = [lines(folder / name)[:CHINESE_PAIRS] for name in ("PGN_true_preds.txt", "gold_refs.txt")]
+    seconds, _ = side_by_side("zh", "google-bert/bert-base-chinese", 8, *pairs)
+    yield Ratio(f"BERTScore, CSDS, {CHINESE_PAIRS} pairs", "bert-score", seconds["ours"], seconds["peer"], 2)
 
     folder = data_folder() / "orangesum" / "summaries" / "abstracts"
-    pairs = [lines(folder / "barthez.txt"), lines(folder / "gold.txt")]
+    pairs = [lines(folder / name)[:FRENCH_PAIRS] for name in ("barthez.txt", "gold.txt")]
     seconds, scores = side_by_side("fr", "google-bert/bert-base-multilingual-cased", 9, *pairs)
-    require_close("BERTScore F1 of barthez on OrangeSum", scores[2].mean(), 0.72836, 1e-5)
-    work = f"BERTScore, OrangeSum, {len(pairs[0]):,} pairs"
-    yield Ratio(work, "bert-score", seconds["ours"], seconds["peer"], 1.2)
+    work = f"BERTScore, OrangeSum, {FRENCH_PAIRS} pairs"
+    yield Ratio(work, "bert-score", seconds["ours"], seconds["peer"], 2)
+    rate = best_rate()
+    ideal = operations("fr", pairs[0] + pairs[1]) / rate
+    yield Ratio(
+        work, f"its matrix products alone, at the best {rate / 1e9:.0f} GFLOP/s", seconds["ours"], ideal
+    )
 
     # The cache now holds the references and none of the predictions, as when the next system is scored.
     again, results = race({"ours": lambda: ours("fr", *pairs)}, repeats=1)

@@ -23,13 +23,15 @@ def tiny_score(tiny_bert):
 
 @pytest.fixture
 def batches(monkeypatch):
-    """The attention mask of each batch that any BERT runs."""
-    transformers = pytest.importorskip("transformers")
-    masks, forward = [], transformers.BertModel.forward
+    """The attention mask of each batch that the package's encoder runs."""
+    from orchid_eval.scoring.encoders.batches import pad
 
-    def watched(model, *arguments, **keywords):
-        masks.append(keywords["attention_mask"])
-        return forward(model, *arguments, **keywords)
+    masks = []
 
-    monkeypatch.setattr(transformers.BertModel, "forward", watched)
+    def watched(*arguments):
+        ids, mask = pad(*arguments)
+        masks.append(mask)
+        return ids, mask
+
+    monkeypatch.setattr("orchid_eval.scoring.bertscore.encoder.pad", watched)
     return masks

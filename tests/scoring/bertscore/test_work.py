@@ -72,8 +72,18 @@ def test_each_distinct_text_runs_once_even_across_chunks(tiny_score, batches, mo
     assert texts_run(batches) == 25
 
 
-def test_batches_are_full_and_hardly_padded(tiny_score, batches):
-    tiny_score(predictions=texts(600, 1), references=texts(600, 2), device="cpu")
+def test_unpadded_bert_gives_the_scores_of_transformers_in_batches_that_are_hardly_padded(
+    tiny_score, batches, monkeypatch
+):
+    from orchid_eval.scoring.bertscore.cache import CACHE
+
+    pairs = {"predictions": texts(600, 1), "references": texts(600, 2), "use_aggregator": False}
+    unpadded = tiny_score(**pairs, device="cpu")["f1"]
+    assert len(batches) < 30
+    batches.clear()
+    CACHE.clear()
+    monkeypatch.setattr("orchid_eval.scoring.bertscore.encoder.can_run_unpadded", lambda *_: False)
+    assert tiny_score(**pairs, device="cpu")["f1"] == pytest.approx(unpadded, abs=1e-6)
     assert max(mask.numel() for mask in batches) <= 2048
     assert sum(mask.sum() for mask in batches) > 0.97 * sum(mask.numel() for mask in batches)
     assert len(batches) < 60

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..encoders.batches import batches, pad
 from ..encoders.devices import full_precision
 from .tokens import Ids, WindowTokenizer
+from .unpadded import BUDGET, can_run_unpadded, unpadded_states
 
 if TYPE_CHECKING:
     from torch import device as Device
@@ -48,22 +49,27 @@ class Encoder:
             joined.append(np.concatenate(pieces))
 
         vectors: dict[int, Vectors] = {}
-        for batch in batches(list(map(len, windows)), device):
+        budget = BUDGET if can_run_unpadded(self.model, device) else None
+        for batch in batches(list(map(len, windows)), device, budget):
             states = self._run([windows[window] for window in batch], device)
             for window, state in zip(batch, states, strict=True):
                 (number, start, _), length = places[window], len(windows[window])
                 if number not in vectors:
                     vectors[number] = np.empty((len(joined[number]), state.shape[-1]), dtype=np.float32)
-                vectors[number][start : start + length] = state[:length]
+                vectors[number][start : start + length] = state
             advance(sum(places[window][2] for window in batch))
         return [Embedding(ids, vectors[number]) for number, ids in enumerate(joined)]
 
-    def _run(self, windows: list[Ids], device: "Device") -> Vectors:
+    def _run(self, windows: list[Ids], device: "Device") -> list[Vectors]:
         import torch
 
         ids, mask = pad(windows, self.tokenizer.padding_id, device)
         with full_precision(device):
             if self.model.device != device:
                 self.model.to(device)
-            states = self.model(input_ids=ids, attention_mask=mask)[0]
-            return torch.nn.functional.normalize(states, dim=-1).cpu().numpy()
+            if can_run_unpadded(self.model, device):
+                states = unpadded_states(self.model, ids, mask)
+            else:
+                states = self.model(input_ids=ids, attention_mask=mask)[0][mask.bool()]
+            vectors = torch.nn.functional.normalize(states, dim=-1).cpu().numpy()
+        return np.split(vectors, np.cumsum(list(map(len, windows[:-1])), dtype=np.intp))
