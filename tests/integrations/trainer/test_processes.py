@@ -10,7 +10,7 @@ import pytest
 
 import orchid_eval
 from orchid_eval import InputError, ScoreWarning
-from support import tiny_models
+from support import tiny_models, tiny_nli
 from support.commands import run, run_python
 from support.modules import ROOT
 
@@ -70,6 +70,8 @@ def launched(tmp_path_factory, made_up_data, tiny_classifier):
     folder = tmp_path_factory.mktemp("ranks")
     encoder = {"model_type": tiny_models.save(folder / "bert", *tiny_models.bert()), "num_layers": 2}
     cases = CASES | {key: ("multilingual_bertscore", encoder | own, FRENCH) for key, own in ENCODED.items()}
+    nli = {"model_type": tiny_models.save(folder / "nli", *tiny_nli.nli())}
+    cases["sentences"] = ("faithfulness", nli | DETAILS, CASES["novelty"][2])
     plan = {"cases": cases, "classifier": tiny_classifier, "data": str(made_up_data)}
     plan["example"] = str(ROOT / "examples" / "pytorch_loop.py")
     (folder / "plan.json").write_text(json.dumps(plan), encoding="utf-8")
@@ -94,6 +96,17 @@ def test_every_rank_gets_the_single_process_result(launched, key, round_, size):
         expected = {name: pytest.approx(value, abs=1e-6) for name, value in expected.items()}
     assert ranks[0][f"{key} {round_}"] == ranks[1][f"{key} {round_}"] == expected
     assert not [message for rank in ranks for message in rank[f"{key} {round_} warnings"] if "ids" in message]
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize("round_", ["7", "empty rank"])
+def test_every_rank_gets_every_examples_sentences_in_order(launched, round_):
+    cases, ranks = launched
+    expected = single_process(cases["sentences"])["sentences"]
+    expected = [
+        [each | {"score": pytest.approx(each["score"], abs=1e-6)} for each in own] for own in expected
+    ]
+    assert [rank[f"sentences {round_}"]["sentences"] for rank in ranks] == [expected] * 2
 
 
 @pytest.mark.torch

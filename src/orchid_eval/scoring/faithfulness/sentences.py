@@ -14,7 +14,7 @@ _HAN_SIZE = 3
 # Three sentences of this size fit a window of 512 tokens.
 _LONGEST = 500
 _HAN = re.compile(f"[{HAN}]")
-_ENDING = re.compile(r"""([。！？!?….]+)((?:[”’」』)）\]]|[ \xa0\u202f]?»|"(?!\w))*)|\n""")
+_ENDING = re.compile(r"""([。！？!?….]+)((?:[”’」』)）\]]|[ \xa0\u202f]?»|"(?!\w))*)|\n\s*""")
 _NEXT = re.compile(r"(\s*)(\S?)")
 # A full stop after one of these ends no sentence. After a number, "m" is metres.
 _ABBREVIATION = re.compile(
@@ -57,7 +57,7 @@ def _ends_a_sentence(ending: re.Match[str]) -> bool:
     following = _NEXT.match(text, ending.end())
     gap, after = following.groups() if following else ("", "")
     if marks is None:  # A line break, which may only wrap a long line.
-        return not (after.islower() and not gap and re.search(r"[\w,] ?\r?\Z", before))
+        return not (after.islower() and ending[0] == "\n" and re.search(r"[\w,] ?\r?\Z", before))
     if after in ",;:，；、" or before.endswith(("(", "[")):
         return False
     if marks[-1] in "。！？":
