@@ -44,7 +44,7 @@ def sentence_spans(text: str, longest: int = _LONGEST) -> list[Span]:
     ['M. Roy a gagné 3,5 %.', 'Il part aux U.S.A. demain.']
     """
     cuts = [0, *(ending.end() for ending in _ENDING.finditer(text) if _ends_a_sentence(ending)), len(text)]
-    spans = []
+    spans: list[Span] = []
     for start, end in pairwise(cuts):
         mark = _LIST_MARK.match(text, start, end)
         spans += _pieces(text, mark.end() if mark else start, end, longest)
