@@ -315,6 +315,14 @@ def test_refusals(name, given, message):
     assert message in reply.error and not reply.scores
 
 
+def test_a_models_ratings_are_marked_and_kept_apart():
+    header, model = "system,rater,labelled_by,rating", "a,gpt,model,1"
+    both = ask("likert_score", table=f"{header}\na,li,,5\n{model}")
+    assert "gpt (model-labelled)" in both.markup
+    assert json.loads(both.downloads["result.json"])["overall"] == 5
+    assert "By gpt (model-labelled)." in ask("likert_score", table=f"{header}\n{model}").markup
+
+
 def test_the_word_list_is_never_read_as_a_file(tmp_path):
     words = tmp_path / "words.txt"
     words.write_text("远程办公\n远程医疗\n", encoding="utf-8")

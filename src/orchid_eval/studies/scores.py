@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from ..analysis.correlation.answers import Answers, answers_by_aspect
 from ..analysis.correlation.judges import check_judges
 from ..analysis.correlation.levels import Correlation
 from ..analysis.correlation.pairing import pair, review_scored_texts
+from ..files.cells import spelling_key
 from ..files.judgments.headers import MODEL
 from ..files.judgments.labellers import names_labellers
 from ..files.judgments.reader import Judgments, Kind, Layout, read_judgments, selected_judgments
@@ -137,7 +139,10 @@ def correlate_judges(
     metric = judgment_metric(people, options)
     correlation = Correlation(levels, resample_over, metric.resamples, metric.seed)
     by_judge = {str(judge.model): answers(judge) for judge in judges}
-    return _marked(check_judges(answers(people), by_judge, correlation, _human_signature(metric)), people)
+    result = check_judges(answers(people), by_judge, correlation, _human_signature(metric))
+    named = chain(people.columns.get("systems", ()), *people.columns.get("items", ()))
+    spellings = {spelling_key(name): name for name in dict.fromkeys(named) if name}
+    return _marked(result | {"systems": [spellings.get(key, key) for key in result["systems"]]}, people)
 
 
 def _human_signature(metric: BestWorst | Likert) -> str:

@@ -143,10 +143,10 @@ def test_a_perfect_judge_agrees_fully_however_unevenly_people_judged(cli, write)
 
 def test_a_judge_that_ties_most_documents_does_not_stand_in(cli, write):
     people = write(RATINGS, *rating_rows("x", "", truly))
-    rows = rating_rows("judge", "model", truly)[:48] + rating_rows("judge", "model", lambda _: 3)[48:]
+    rows = rating_rows("judge", "model", truly)[:66] + rating_rows("judge", "model", lambda _: 3)[66:]
     words = ["--judge", write(RATINGS, *rows, name="judge.csv"), "--level", "summary", "--json"]
     (record,) = cli("correlate", people, *words).json()["correlations"]
-    assert (record["spearman"], record["n"], record["stands_in"]) == (pytest.approx(1), 8, None)
+    assert (record["spearman"], record["n"], record["stands_in"]) == (pytest.approx(1), 11, None)
 
 
 @pytest.mark.parametrize(
@@ -219,3 +219,10 @@ def test_a_judges_table_beside_a_study_that_nobody_has_answered(cli, write, tmp_
     assert cli("human", "likert", study, judge, "--json").json()["model"] == "gpt"
     mixed = write(RATINGS, "1,x,,fluency,a,4", "1,gpt,model,fluency,a,4", name="mixed.csv")
     assert "not marked as a model's" in cli("human", "likert", study, mixed).stderr
+
+
+def test_agreement_on_a_few_documents_may_be_luck(cli, write):
+    people = write(RATINGS, *(row.replace(",a,", ",A,") for row in rating_rows("x", "", truly, documents=9)))
+    judge = write(RATINGS, *rating_rows("judge", "model", truly), name="judge.csv")
+    result = cli("correlate", people, "--judge", judge, "--level", "summary", "--json").json()
+    assert (result["systems"], result["correlations"][0]["stands_in"]) == (list("Abcdef"), None)

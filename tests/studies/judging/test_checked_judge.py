@@ -69,7 +69,8 @@ def test_a_random_judge_has_an_interval_around_0(checked, kind, choices):
 def test_the_commands_in_the_docs(cli, tmp_path, monkeypatch):
     """The large model writes whole sentences, and the judge likes them, as people do."""
     articles = [
-        f"Le pont numéro {number} ferme lundi pour des travaux qui dureront un mois." for number in range(8)
+        f"Le pont numéro {letter} ferme lundi pour des travaux qui dureront un mois."
+        for letter in "ABCDEFGHIJKLMNOP"
     ]
     members = {
         f"abstract/{split}.{side}": "".join(f"{text[:length]}\n" for text in articles)
@@ -102,7 +103,7 @@ def test_the_commands_in_the_docs(cli, tmp_path, monkeypatch):
                         tmp_path / "sheet.csv",
                         name,
                         lambda texts, keys=fields: dict.fromkeys(keys, rating(*texts)),
-                        18,
+                        36,
                     )
     *_, judged, alone, beside, agreement = printed
     assert all("model-labelled" in text for text in (judged, alone, beside, agreement))

@@ -20,6 +20,8 @@ from .levels import SYSTEMS, Correlation, Paired, Resamples
 SHARE_OF_CEILING = 0.8
 FLOORS = {"system": 0.5, "summary": 0.3, "pooled": 0.3}
 _MOST_TURNS = 5
+# A judge can agree on a few documents by luck, and its interval then has no width.
+_FEWEST_FOR_VERDICT = 10
 
 
 def check_judges(
@@ -135,7 +137,7 @@ class _Grids:
         needed = max(FLOORS[level], SHARE_OF_CEILING * (1 if ceiling is None else ceiling))
         human = mean_grid(people, self.documents, self.systems)
         # A document in which the judge ties all systems is left out of the mean, which must not flatter it.
-        least = {"system": FEWEST_GROUPS, "summary": _varying_rows(human) / 2}.get(level, 0)
+        least = FEWEST_GROUPS if level == "system" else max(_FEWEST_FOR_VERDICT, _varying_rows(human) / 2)
         stands_in = _verdict(record, needed) if record["n"] >= least else None
         return record | {"needed": needed, "stands_in": stands_in}
 

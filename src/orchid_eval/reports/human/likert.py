@@ -44,18 +44,18 @@ def likert_output(result: Result) -> Output:
         for aspect, column in estimates.items()
         for system, value, interval in column
     ]
+    # A model rates each summary once, and so has nobody to agree with.
+    agreements = {
+        name: one for name, one in result["agreement"].items() if one["summaries"] or "model" not in result
+    }
     notes = [
         *["overall: the mean of the aspects."] * (len(rated) > 1),
         *interval_note(result["intervals"].get("resampled")),
-        *(
-            f"No alpha for {name}: {one['reason']}."
-            for name, one in result["agreement"].items()
-            if one["reason"]
-        ),
+        *(f"No alpha for {name}: {one['reason']}." for name, one in agreements.items() if one["reason"]),
     ]
     tables = [
         _mean_table(result, systems, estimates),
-        _agreement_table(result),
+        *[_agreement_table(result)] * bool(agreements),
         *_distribution_table(tallies),
     ]
     return Output("Ratings", tables, notes, result["signature"], records, charts)
