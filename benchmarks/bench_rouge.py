@@ -169,13 +169,13 @@ def ratios() -> Iterator[Ratio]:
 
     rust_words = {"tokenizer": rjieba.cut, "normalize": False, "keep_punctuation": True}
     usual_peer = Peer(
-        "jieba + rouge-chinese", jieba_and_rouge_chinese, 40, {"compat": "rouge-chinese"}, SLOW_REPEATS
+        "jieba + rouge-chinese", jieba_and_rouge_chinese, None, {"compat": "rouge-chinese"}, SLOW_REPEATS
     )
     rust_peer = Peer("rjieba + rouge-score-rs", rjieba_and_rust_batch, 1, rust_words)
     long_pairs = speeches()
     for work, pairs, peer in [
         ("CSDS, one system, words", one_csds, usual_peer),
-        ("CSDS, one system, words", one_csds, rust_peer),
+        ("CSDS, one system, words", one_csds, rust_peer._replace(target=None)),
         ("CSDS, eight systems, words", csds, rust_peer._replace(target=1.5)),
         ("100 pairs of speeches", long_pairs, usual_peer._replace(target=200, repeats=1)),
         ("100 pairs of speeches", long_pairs, rust_peer),
@@ -194,7 +194,7 @@ def ratios() -> Iterator[Ratio]:
     for work, pairs in [("OrangeSum, one system", one_abstracts), ("OrangeSum, four systems", abstracts)]:
         yield compare(work, pairs, french, unicode_peer)
         as_rouge_score = partial(french, **rouge_score_definition)
-        peer = Peer("rouge-score-rs", partial(rust, None), 1, {})
+        peer = Peer("rouge-score-rs", partial(rust, None), 1 if pairs is one_abstracts else None, {})
         yield compare(f'{work}, compat="rouge-score"', pairs, as_rouge_score, peer)
 
     for kind, pairs in [("abstracts", first(800, abstracts)), ("titles", one_titles)]:

@@ -111,5 +111,6 @@ def test_the_quick_check_misses_nothing_that_is_cleaned(form):
     text = form.format(ANSWER)
     column = [*ORDINARY * 60, text, [ANSWER, text]]
     assert clean_column(column) == [*ORDINARY * 60, clean_text(text), [ANSWER, clean_text(text)]]
+    assert clean_column([text]) == [clean_text(text)]
     with pytest.warns(ScoreWarning, match="in 2 of 542 rows.* Row 540,"):
         warn_of_markup("references", column)

@@ -27,6 +27,11 @@ _HINTS = [
         **dict.fromkeys(["\t", "▁", "◁", "￭", "assistantfinal"], ""),
     }.items()
 ]
+# For a row or two, one slow search costs less than many quick ones.
+_FEW_ROWS = 2
+_ANY_HINT = re.compile(
+    "|".join([*(hint.pattern for _, hint in _HINTS), "Ġ", *(f"\n{word}" for word in _FIRST_WORDS)])
+)
 
 
 def clean_column(column: Sequence[Any]) -> list[Any]:
@@ -46,7 +51,8 @@ def clean_column(column: Sequence[Any]) -> list[Any]:
 
 def warn_of_markup(name: str, column: Sequence[Any]) -> bool:
     """Whether there was any to warn of."""
-    suspects = _suspect_rows(column)
+    if not (suspects := _suspect_rows(column)):
+        return False
     row, found = next(((row, found) for row in suspects if (found := _markup_of(column[row]))), (0, None))
     if not found:
         return False
@@ -78,6 +84,8 @@ def _suspect_rows(column: Sequence[Any]) -> list[int]:
 
 
 def _suspect_texts(texts: Sequence[str]) -> list[int]:
+    if len(texts) <= _FEW_ROWS and not _ANY_HINT.search("\n".join(["", *texts])):
+        return []
     suspects: set[int] = set()
     # One search of many joined texts is far quicker than one of each.
     for first in range(0, len(texts), _BLOCK_ROWS):

@@ -22,6 +22,7 @@ GAP, JOINS, ALONE = 1, 2, 3
 _GAP_CODE = ord("\n")
 _NO_LETTER, _IS_ALONE, _NEEDS_CONTEXT = 1 << 21, 1 << 22, 1 << 23
 _CODE_BITS = _NO_LETTER - 1
+_FEWEST_FOR_ARRAYS = 4
 FlaggedCodes = tuple[NDArray[Any], NDArray[np.intp], NDArray[np.intp] | None]
 Roles = Callable[[str], int]
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -58,6 +59,8 @@ class Splitter:
         return self._kept(self._cut(normalized))
 
     def token_lists(self, texts: Sequence[str]) -> list[list[str]]:
+        if len(texts) < _FEWEST_FOR_ARRAYS:
+            return list(map(self.tokens, texts))
         codes, offsets, positions = self.codes(texts)
         highest = int(codes.max())
         if highest >= _IS_ALONE:
