@@ -3,6 +3,8 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 # rouge-chinese overwrites the rouge package, so the original lives in a folder of its own.
 ROUGE_PEER := .venv/peers
+# So do Inspect and lm-eval, whose pins clash with ours.
+HARNESSES := .venv/harnesses
 
 .PHONY: demo app setup test test-core test-release lint bench bench-scale
 
@@ -14,11 +16,11 @@ app: .venv/.app
 
 setup: .venv/.setup
 
-test: setup
+test: setup .venv/.harnesses
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 test-core: setup
-	$(BIN)/python -m pytest -n 2 --dist loadfile -m "not (torch or browser or install or release)" $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadfile -m "not (torch or browser or harness or install or release)" $(ARGS)
 
 test-release: setup
 	$(BIN)/python -m pytest -m release $(ARGS)
@@ -50,3 +52,8 @@ $(BIN)/python:
 	$(PIP) -r requirements-dev.txt -e ".[app,bertscore]"
 	$(PIP) --upgrade --target $(ROUGE_PEER) rouge==1.0.1
 	touch $@ .venv/.core .venv/.app
+
+.venv/.harnesses: requirements-harnesses.txt | $(BIN)/python
+	rm -rf $(HARNESSES)
+	$(PIP) --no-deps --no-compile --target $(HARNESSES) -r requirements-harnesses.txt
+	touch $@

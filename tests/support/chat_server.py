@@ -25,7 +25,7 @@ class Reply(NamedTuple):
 
 def completion(content, finish="stop", usage=None, **message):
     choice = {"index": 0, "message": {"role": "assistant", "content": content, **message}}
-    return Reply(200, {"choices": [choice | {"finish_reason": finish}], "usage": usage})
+    return Reply(200, {"model": "scripted", "choices": [choice | {"finish_reason": finish}], "usage": usage})
 
 
 def failure(status, message="It failed."):

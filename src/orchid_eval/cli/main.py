@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
+from types import ModuleType
 
 from ..scoring.core.errors import InputError, MissingExtraError, ScoreWarning, option_wording
 from ..scoring.version import VERSION
@@ -32,6 +33,7 @@ COMMANDS = {
     "app": "serve the Gradio pages on this machine",
     "export": "write a metric as a standalone folder, which is also a Space",
     "register": 'make evaluate.load("orchid_stance") work by bare name',
+    "lm-eval-tasks": "print the folder of our tasks for lm-eval's --include_path",
 }
 SYSTEM_FAILURE, BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
 
@@ -47,7 +49,7 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name == chosen:
-            import_module(f".{name}", __package__).configure(command)
+            _module(name).configure(command)
     return parser
 
 
@@ -68,7 +70,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = _show_warning
             arguments = _parse(words)
             with option_wording(partial(as_flag, arguments)):
-                status: int | None = import_module(f".{arguments.command}", __package__).run(arguments)
+                status: int | None = _module(arguments.command).run(arguments)
         sys.stdout.flush()
     except (InputError, MissingExtraError) as error:
         return _fail(str(error), BAD_INPUT)
@@ -84,6 +86,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         place = f"{error.filename}: " if error.filename else ""
         return _fail(f"{place}{error.strerror or error}", SYSTEM_FAILURE)
     return status or 0
+
+
+def _module(command: str) -> ModuleType:
+    return import_module(f".{command.replace('-', '_')}", __package__)
 
 
 def _parse(words: list[str]) -> argparse.Namespace:

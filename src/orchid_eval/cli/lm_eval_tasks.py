@@ -1,0 +1,13 @@
+"""`orchid-eval lm-eval-tasks`"""
+
+import argparse
+
+from ..integrations.harnesses.grading import LM_EVAL_FOLDER
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = 'Example: lm_eval --include_path "$(orchid-eval lm-eval-tasks)" --tasks orchid-stance ...'
+
+
+def run(arguments: argparse.Namespace) -> None:
+    print(LM_EVAL_FOLDER)

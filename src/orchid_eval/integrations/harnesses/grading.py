@@ -1,0 +1,89 @@
+"""What the adapters share: a task's questions, a grade for each answer, and corpus scores from the grades."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+
+from ...models.model import Answer
+from ...runs.prompts import task_messages
+from ...scoring.core.label_metric import UNREADABLE, LabelMetric
+from ...scoring.core.row_metric import RowMetric, total
+from ...scoring.selection import row_metric_class
+from ...tasks.catalog import Task
+from ...tasks.score import task_metrics
+
+LM_EVAL_FOLDER = Path(__file__).resolve().parent / "lm_eval_tasks"
+# Reported beside the scores, so that a limit, failures or answers that were cut off show.
+COUNTS = ("missing_examples", "unreadable_answers")
+
+
+class Grade(TypedDict):
+    """One answer's statistics, as plain data, which a harness logs and gathers from its processes."""
+
+    id: str
+    statistics: list[float]
+    unreadable: bool
+
+
+@dataclass(frozen=True)
+class Grader:
+    """Its fields are plain data, from which Inspect can score a log again without the corpus."""
+
+    metric_name: str
+    # How many examples the whole split has.
+    size: int
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, task: Task, options: Mapping[str, Any]) -> "Grader":
+        """The task's metric, reading free text as `run` does. `options` are the user's, and are checked."""
+        given = {"parse_text" if task.is_stance else "clean": True, **options}
+        [metric] = task_metrics(task, (), given)
+        return cls(metric.name, len(task.rows), task.options(metric.name) | given)
+
+    @cached_property
+    def metric(self) -> RowMetric:
+        return row_metric_class(self.metric_name).configure(self.options)
+
+    def signature(self, task: Task) -> str:
+        return f"{task.signature}|{self.metric.signature()}"
+
+    def grade(self, example_id: str, answer: Answer, reference: str) -> Grade:
+        columns = self.metric.check_examples({"predictions": [answer.text], "references": [reference]})
+        rows = self.metric.statistics(columns)
+        if isinstance(self.metric, LabelMetric):
+            is_unreadable = self.metric.class_ids(rows)[1][0] == UNREADABLE
+        else:
+            is_unreadable = not columns["predictions"][0].strip()
+        return Grade(id=example_id, statistics=rows[0].tolist(), unreadable=bool(is_unreadable))
+
+    def example_scores(self, grade: Grade) -> dict[str, float]:
+        scores = self.metric.example_scores(np.array([grade["statistics"]]))
+        return {key: float(values[0]) for key, values in scores.items()}
+
+    def corpus_scores(self, grades: Sequence[Grade]) -> dict[str, float]:
+        """The scores of all the answers together, then the `COUNTS`. Epochs are pooled."""
+        totals = total(np.array([grade["statistics"] for grade in grades]))
+        scores = {
+            key: float(value) for key, value in self.metric.reported_scores(totals, len(grades)).items()
+        }
+        epochs = max(Counter(grade["id"] for grade in grades).values())
+        counts = (epochs * self.size - len(grades), sum(grade["unreadable"] for grade in grades))
+        return scores | dict(zip(COUNTS, counts, strict=True))
+
+
+def questions(task: Task) -> list[dict[str, str]]:
+    """Each example's `id`, the `prompt` that `run` would send, and its `reference`."""
+    return [
+        {
+            "id": example["id"],
+            "prompt": task_messages(task.name, example)[0]["content"],
+            "reference": reference,
+        }
+        for example, reference in zip(task.inputs, task.references, strict=True)
+    ]

@@ -1,0 +1,2 @@
+task: orchid-stance
+class: !function orchid_eval.integrations.harnesses.lm_eval_task.LmEvalTask

@@ -1,0 +1,178 @@
+"""Real `inspect eval` and `lm_eval` runs on replayed answers give the numbers of `score --task`."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from orchid_eval.integrations.harnesses.grading import COUNTS, LM_EVAL_FOLDER
+from orchid_eval.runs.prompts import task_messages
+from orchid_eval.tasks.catalog import TASKS, load_task
+from support.chat_server import Reply, chat_server, completion, failure
+from support.commands import run
+from support.corpora import archive, debate, orangesum_members, write_orchid
+
+pytestmark = [pytest.mark.harness, pytest.mark.filterwarnings("ignore::orchid_eval.ScoreWarning")]
+
+HARNESSES = Path(sys.prefix, "harnesses")
+# Not the defaults, so that a setting which a harness dropped would show.
+SETTINGS = {"split": "train", "recipe": "paper"}
+# Model-written: what a server sends, and the prediction that it stands for. None is unreadable.
+STANCES = [
+    ("正方", "pro"),
+    ("<think>正方？不对。</think>\n\n反方", "con"),
+    ("是正方吗？不是。</think>答案：混合", "mixed"),
+    ('{"stance": "pro"}', "pro"),
+    ("<think>应该是正方", None),
+]
+SUMMARIES = [
+    (
+        "<think>La pluie tombe. P4说完了。</think>Été : la pluie.\n\n第4段，谈。",
+        "Été : la pluie.\n\n第4段，谈。",
+    ),
+    ("<answer>La pluie tombe, target. C4说完了。</answer><|im_end|>", "La pluie tombe, target. C4说完了。"),
+    ("<think>La pluie tombe. P4说完了。", None),
+]
+
+
+class Replay:
+    """The five tasks on made-up corpora, with an answer for each of `run`'s prompts."""
+
+    def __init__(self, folder):
+        self.folder = write_orchid(folder, [debate(f"话题{chr(0x4E00 + number)}") for number in range(6)])
+        for config in ("abstract", "title"):
+            (folder / f"{config}.tgz").write_bytes(
+                archive(orangesum_members(config, f"pluie d'été {config}"))
+            )
+        self.settings = SETTINGS | {"data_dir": str(folder)}
+        self.tasks = {name: load_task(name, **self.settings) for name in TASKS}
+        self.prompts = {
+            name: [task_messages(name, example)[0]["content"] for example in task.inputs]
+            for name, task in self.tasks.items()
+        }
+
+    def answer(self, name, row):
+        if self.tasks[name].is_stance:
+            return STANCES[row % len(STANCES)]
+        return SUMMARIES[row % len(SUMMARIES)]
+
+    def __call__(self, asked):
+        [message] = asked.body["messages"]
+        assert asked.body["temperature"] == 0 and not asked.body.get("stop")
+        [name] = [name for name, prompts in self.prompts.items() if message["content"] in prompts]
+        return self.answer(name, self.prompts[name].index(message["content"]))[0]
+
+    def expected(self, cli, name, limit=None):
+        """What `score --task` gives for the bare predictions, and the two counts."""
+        size = len(self.prompts[name])
+        predictions = [self.answer(name, row)[1] for row in range(min(size, limit or size))]
+        file = self.folder / "predictions.jsonl"
+        file.write_text(
+            "".join(json.dumps({"prediction": each or ""}) + "\n" for each in predictions), "utf-8"
+        )
+        counts = {"missing_examples": size - len(predictions), "unreadable_answers": predictions.count(None)}
+        return self.score(cli, name, file, "--limit", len(predictions)) | counts
+
+    def score(self, cli, name, *words):
+        flags = [f"--{key.replace('_', '-')}={value}" for key, value in self.settings.items()]
+        return cli("score", *words, "--task", name, *flags, "--json").json()["systems"][0]["scores"]
+
+
+@pytest.fixture(scope="module")
+def replay(tmp_path_factory):
+    return Replay(tmp_path_factory.mktemp("corpora"))
+
+
+@pytest.fixture
+def harness(tmp_path):
+    """Runs a harness's own program, which keeps its files in the test's folder."""
+
+    def start(program, *words, **variables):
+        if not HARNESSES.is_dir():
+            pytest.fail("Inspect and lm-eval are not installed: run make test")
+        places = {"PYTHONPATH": HARNESSES, "XDG_DATA_HOME": tmp_path, "XDG_CACHE_HOME": tmp_path}
+        outcome = run(
+            sys.executable, HARNESSES / "bin" / program, *words, cwd=tmp_path, env=places | variables
+        )
+        assert outcome.status == 0, outcome.stdout + outcome.stderr
+        return outcome
+
+    return start
+
+
+@pytest.fixture
+def inspect_eval(harness, replay, tmp_path):
+    """The log of each task."""
+
+    def start(script, names, *words):
+        with chat_server(script) as server:
+            harness(
+                *("inspect", "eval", *(f"orchid_eval/{name}" for name in names), *words),
+                *(f"-T{key}={value}" for key, value in replay.settings.items()),
+                *("--model", "openai-api/replay/model", "--model-base-url", server.url),
+                *("--log-format", "json", "--display", "plain", "--max-retries", "0"),
+                REPLAY_API_KEY="none",
+            )
+        logs = [json.loads(file.read_bytes()) for file in tmp_path.glob("logs/*.json")]
+        return {log["eval"]["task"].removeprefix("orchid_eval/"): log for log in logs}
+
+    return start
+
+
+def inspect_scores(log):
+    assert log["status"] == "success", log.get("error")
+    [scores] = log["results"]["scores"]
+    return {key: found["value"] for key, found in scores["metrics"].items()}
+
+
+def test_inspect(inspect_eval, replay, cli):
+    logs = inspect_eval(replay, TASKS)
+    for name, task in replay.tasks.items():
+        assert inspect_scores(logs[name]) == replay.expected(cli, name)
+        assert logs[name]["eval"]["metadata"]["signature"].startswith(task.signature)
+
+
+def test_inspect_counts_failures_and_pools_epochs(inspect_eval, replay, cli):
+    name = "orchid-stance"
+    too_long = Reply(400, {"error": {"message": "正方: too long", "code": "context_length_exceeded"}})
+    # Rows 4 and 9 are those that `replay` leaves unreadable.
+    faults = {
+        4: completion("正方", finish="content_filter"),
+        9: completion(None, refusal="正方"),
+        10: failure(404),
+        11: too_long,
+    }
+
+    def script(asked):
+        return faults.get(replay.prompts[name].index(asked.prompt)) or replay(asked)
+
+    logs = inspect_eval(script, [name], "--limit", 12, "--epochs", 2, "--no-fail-on-error")
+    once = replay.expected(cli, name, 10)
+    assert inspect_scores(logs[name]) == once | {key: 2 * once[key] for key in COUNTS}
+
+
+def test_lm_eval(harness, replay, cli, tmp_path):
+    limit = 10
+    with chat_server(replay) as server:
+        printed = harness(
+            *("lm_eval", "--include_path", cli("lm-eval-tasks").stdout.strip(), "--tasks", ",".join(TASKS)),
+            *("--model", "local-chat-completions", "--apply_chat_template"),
+            *("--model_args", f"model=replay,base_url={server.url}/chat/completions"),
+            *("--metadata", json.dumps(replay.settings), "--limit", limit, "--num_fewshot", 2),
+            *("--log_samples", "--output_path", tmp_path, "--seed", "0,0,None,0"),
+        )
+    [file] = tmp_path.glob("*/results_*.json")
+    result = json.loads(file.read_bytes())
+    for name, task in replay.tasks.items():
+        expected = replay.expected(cli, name, limit)
+        assert {key: result["results"][name][f"{key},none"] for key in expected} == expected
+        assert result["configs"][name]["metadata"]["signature"].startswith(task.signature)
+        assert f"{name} (train, paper)" in printed.stdout
+    [samples] = tmp_path.glob("*/samples_orangesum-title_*.jsonl")
+    again = replay.score(cli, "orangesum-title", samples, "-o", "clean=true")
+    assert again["rouge1"] == result["results"]["orangesum-title"]["rouge1,none"]
+
+
+def test_every_task_has_a_file_for_lm_eval():
+    assert sorted(file.stem for file in LM_EVAL_FOLDER.iterdir()) == sorted(TASKS)
