@@ -9,6 +9,7 @@ import pytest
 
 from orchid_eval import InputError, ScoreWarning
 from orchid_eval.models.asking import UnansweredError
+from orchid_eval.scoring.core.errors import option_wording
 from support.chat_server import Reply, chat_server, completion, failure
 
 KEY = "sk-made/up-0123456789"
@@ -79,6 +80,21 @@ def test_a_bad_key_or_name_stops_at_once_and_the_key_is_not_shown(answers, serve
     assert len(server.asked) == 3
     assert "for Bearer [key]" in str(raised.value)
     assert KEY not in "".join(traceback.format_exception(raised.value))
+
+
+@pytest.mark.parametrize(
+    ("said", "advice"),
+    [
+        ("Unsupported value: 'temperature' does not support 0 with 'm'.", "temperature, or null for none"),
+        ("Unsupported parameter: 'max_tokens'.", "Give max_completion_tokens"),
+    ],
+)
+def test_a_refused_option_stops_at_once_and_names_the_fix(answers, server, said, advice):
+    server.script = lambda asked: failure(400, said)
+    with option_wording(lambda name, value: f"--{name}"), pytest.raises(InputError, match=advice) as raised:
+        answers("m", "abcd", endpoint=server.url, max_tokens=9, concurrency=2)
+    assert len(server.asked) == 2
+    assert str(raised.value).endswith("in --generation.")
 
 
 def test_the_key_is_sent_and_never_logged(answers, server, log_path):

@@ -100,10 +100,28 @@ def test_other_settings_are_refused_once_there_is_an_answer(answers):
         answers(Echo(), "a", max_tokens=5)
 
 
-def test_an_edited_function_is_noticed(answers):
-    answers(lambda messages: "first", "a")
-    with pytest.warns(ScoreWarning, match="answers from a function with code"):
-        answers(lambda messages: "second", "a")
+def test_a_function_may_hide_another_model_so_reuse_is_never_silent(answers):
+    def asking(checkpoint):
+        return lambda messages: checkpoint
+
+    answers(asking("first"), "a")
+    with pytest.warns(ScoreWarning, match="earlier answers from a function"):
+        answers(asking("second"), "a")
+
+
+def test_a_later_window_asks_again_only_for_answers_past_its_limit(answers):
+    texts = ["short", "long" * 5]
+    answers(Echo(), texts)
+    for expected in (texts[1:], []):
+        answers(again := Echo(), texts, context_tokens=40)
+        assert again.asked == expected
+
+
+def test_a_key_in_a_functions_error_is_not_logged(answers, log_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-made-up")
+    with pytest.raises(UnansweredError, match=r"Bad key \[key\]"):
+        answers(Echo("a", lambda _: RuntimeError("Bad key sk-made-up")), "a")
+    assert "sk-made-up" not in log_path.read_text(encoding="utf-8")
 
 
 def test_one_writer_at_a_time(answers):

@@ -8,6 +8,7 @@ import orchid_eval
 from orchid_eval import InputError, ScoreWarning
 from orchid_eval.runs.folder import read_run
 from support import tiny_models
+from support.chat_server import chat_server, failure
 from support.corpora import archive, orangesum_members
 
 # Who speaks in each of the made-up turns, and on which side.
@@ -81,6 +82,26 @@ def test_a_failed_run_has_no_result_and_spares_a_finished_one(run, recorder, fol
     with pytest.raises(OSError, match="1 of 6 examples"):
         run("orchid-stance", failing, limit=6)
     assert read_run(folder).scoring["limit"] == len(read_run(folder).predictions) == 3
+
+
+@pytest.mark.parametrize("pilot", [False, True])
+def test_a_text_that_a_server_finds_too_long_costs_no_other_answer(run, write, stored, pilot):
+    def script(asked):
+        return "正方" if len(asked.prompt) <= 75 else failure(400, "The maximum context length is 100.")
+
+    with chat_server(script) as server:
+        # The second turn has 17 characters, and the others 15.
+        options = {"endpoint": server.url, "prompt": write("{text}" + "请" * 60, name="p.txt")}
+        if pilot:
+            run("orchid-stance", "m", limit=1, **options)
+        with pytest.raises(OSError, match=r"1 of 3 examples.* add context_tokens and strategy='truncate'"):
+            run("orchid-stance", "m", limit=3, **options)
+        server.script = lambda asked: "反方"
+        with pytest.raises(InputError, match="1 of 3 prompts do not fit"):
+            run("orchid-stance", "m", limit=3, context_tokens=100, **options)
+        run("orchid-stance", "m", limit=3, context_tokens=200, strategy="truncate", **options)
+    assert [row["prediction"] for row in stored("predictions.jsonl")] == ["正方", "反方", "正方"]
+    assert len(server.asked) == 4
 
 
 @pytest.mark.parametrize("name", ["run.json", "predictions.jsonl", "answers.jsonl"])

@@ -80,6 +80,15 @@ def test_iterative_shows_all_text_with_the_latest_summary(long_run, recorder, st
         assert predictions[calls[-1]["example"]] == calls[-1]["written"]
 
 
+def test_an_empty_answer_does_not_wipe_the_running_summary(long_run, recorder):
+    answers = iter(["〔前文〕", ""])
+    with pytest.warns(ScoreWarning, match="1 of the .* answers are empty"):
+        long_run(
+            model := recorder(lambda prompt: next(answers, "要") if "题0" in prompt else "要"), "iterative"
+        )
+    assert sum("〔前文〕" in prompt for prompt in model.prompts) == 2
+
+
 def test_hierarchical_shows_all_text_and_merges_every_summary(long_run, recorder, stored, transcripts):
     long_run(numbering(recorder), "hierarchical")
     predictions = {row["id"]: row["prediction"] for row in stored("predictions.jsonl")}

@@ -75,6 +75,17 @@ def test_runs_get_the_tests_of_one_comparison(cli, together):
     ]
 
 
+def test_a_row_says_what_help_its_run_had_and_keeps_its_own_groups(cli, together):
+    where = {"split": "all", "data_dir": "orchid", "limit": 12, "groups": False}
+    with warnings.catch_warnings(action="ignore"):
+        orchid_eval.run("orchid-summary-stance", lambda _: "说", output="plain", name="plain", **where)
+        orchid_eval.run("orchid-summary-stance", lambda _: "", output="oracle", stances="gold", **where)
+    printed = cli("table", "plain", "oracle").stdout
+    assert "lambda: stances: gold; 12 of 12 answers empty." in printed
+    assert "plain:" not in printed
+    assert "6 groups" not in printed
+
+
 def test_latex_has_task_headings_bold_stars_and_one_tabular(cli, together):
     printed = cli("table", "weak", "strong", "summary", "--format", "latex").stdout
     assert printed.count(r"\begin{tabular}") == 1

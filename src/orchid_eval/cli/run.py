@@ -56,7 +56,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     options = ModelOptions(**model_keywords(arguments))
     own, shared = metrics_from(arguments)
-    scoring = Scoring(task=arguments.task, metrics=own, options=shared, **task_keywords(arguments))
+    keywords = task_keywords(arguments) | comparison_from(arguments)
+    scoring = Scoring(task=arguments.task, metrics=own, options=shared, **keywords)
     method = Method(
         prompt=arguments.prompt,
         shots=arguments.shots,
@@ -78,9 +79,7 @@ def run(arguments: argparse.Namespace) -> None:
             print(preview_text(evaluation.preview(model)._asdict(), arguments.json))
             return
         try:
-            comparison = evaluation.finish(
-                model, lambda note: print_notes([note]), **comparison_from(arguments)
-            )
+            comparison = evaluation.finish(model, lambda note: print_notes([note]))
         except KeyboardInterrupt:
             print_notes([f"The answers so far are in {folder}. Run the same command to go on."])
             raise

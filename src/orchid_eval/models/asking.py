@@ -8,6 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -146,7 +147,8 @@ class _Asking:
 
         while True:
             for call in self._take(self._model.concurrency - in_flight):
-                threading.Thread(target=send, args=(call,), daemon=True).start()
+                # The context holds the front end's wording of options.
+                threading.Thread(target=copy_context().run, args=(send, call), daemon=True).start()
                 in_flight += 1
             if not in_flight:
                 return

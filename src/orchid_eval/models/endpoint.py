@@ -14,6 +14,7 @@ from .tokens import OpaqueModel
 KEY_VARIABLE = "OPENAI_API_KEY"
 TOO_LONG = re.compile(r"context|too (long|large)|maximum.{0,30}length", re.IGNORECASE)
 _NO_SUCH_MODEL = r"(invalid|unknown|no such|not a valid) model|model.{0,80}not (found|exist)"
+_UNSUPPORTED = re.compile(r"unsupported|unrecognized|not (support|permitted|allowed)", re.IGNORECASE)
 _OUR_FIELDS = ("model", "messages", "stream", "n")
 _FINISHES: dict[object, Any] = {"length": "length", "content_filter": "refusal"}
 # The server gave up, and what it sent is not the model's whole answer.
@@ -35,6 +36,8 @@ class Endpoint(OpaqueModel):
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError(f"{KEY_VARIABLE} holds a character that no key has. Set it again.")
+        fields = {**self.generation, self.limit_name: self.max_tokens}
+        self._fields = {name: value for name, value in fields.items() if value is not None}
         self._has_answered = False
         self._client = openai.OpenAI(
             base_url=self.origin,
@@ -57,51 +60,67 @@ class Endpoint(OpaqueModel):
     def _call(self, messages: Any) -> Answer:
         import openai
 
-        fields = {**self.generation, self.limit_name: self.max_tokens}
-        body = {name: value for name, value in fields.items() if value is not None}
         # No error is chained, since the client's own may quote the key.
         try:
-            reply = self._completions.create(model=self.source, messages=messages, extra_body=body).text
+            reply = self._completions.create(model=self.source, messages=messages, extra_body=self._fields)
         except openai.APIStatusError as error:
             if error.status_code == 400 and error.code in _FILTER_CODES:
-                return Answer(self._quoted(error.response.text), finish="refusal")
+                return Answer(_quoted(error.response.text), finish="refusal")
             raise self._rejection(error.status_code, error.response.text) from None
         except openai.APITimeoutError:
-            raise CallError("no reply within the time-out") from None
+            raise CallError(f"no reply in time, which a higher {option_text('timeout')} allows for") from None
         except openai.APIConnectionError as error:
-            cause = f"cannot reach {self.origin} ({self._quoted(str(error.__cause__ or error))})"
+            cause = f"cannot reach {self.origin} ({_quoted(str(error.__cause__ or error))})"
             if self._has_answered or type(error.__cause__).__name__ != "ConnectError":
                 raise CallError(cause) from None
             raise InputError(f"The client {cause}. Check the address, and that the server runs.") from None
         self._has_answered = True
         try:
-            return _read_reply(json.loads(reply))
+            return _read_reply(json.loads(reply.text))
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise CallError(f"the reply is no finished chat completion: {self._quoted(reply)}") from None
+            raise CallError(f"the reply is no finished chat completion: {_quoted(reply.text)}") from None
 
     def _rejection(self, status: int, reply: str) -> Exception:
         """What no other request would escape is an InputError."""
-        said = f"HTTP {status}: {self._quoted(reply)}"
+        said = f"HTTP {status}: {_quoted(reply)}"
         if status in (401, 402, 403):
             state = "Check the key in" if self._key else "Put a key in"
             advice = f"{state} the environment variable {KEY_VARIABLE}, and its credit."
+        elif status == 400 and (field := self._refused_field(reply)):
+            fix = "max_completion_tokens" if field == "max_tokens" else f"another {field}, or null for none,"
+            advice = f"The server does not take this {field}. Give {fix} in {option_text('generation')}."
         elif status in (404, 405) or (status == 400 and self._blames_the_name(reply)):
             advice = f"Check the model's name, {shown(self.source)}, and the address; most end in /v1."
         elif status < 400:
             advice = "Redirects are not followed. Give the final address."
+        elif status == 429 and "quota" not in reply:
+            return CallError(f"{said}. A lower {option_text('concurrency')} asks more slowly")
         else:
             return CallError(said)
         return InputError(f"{self.origin} answered {said}. {advice}")
+
+    def _refused_field(self, reply: str) -> str | None:
+        """Hosted reasoning models refuse even our own `temperature` and `max_tokens`."""
+        if self._has_answered or TOO_LONG.search(reply) or not _UNSUPPORTED.search(reply):
+            return None
+        return next((word for word in re.findall(r"\w+", reply) if word in self._fields), None)
 
     def _blames_the_name(self, reply: str) -> bool:
         """Some servers answer a wrong name with 400, as they do a prompt that is too long."""
         blames = re.search(f"{_NO_SUCH_MODEL}|['`]{re.escape(self.source)}['`]", reply, re.IGNORECASE)
         return bool(blames) and not self._has_answered and not TOO_LONG.search(reply)
 
-    def _quoted(self, text: str) -> str:
-        for spelling in (self._key, json.dumps(self._key)[1:-1], self._key.replace("/", "\\/")):
-            text = text.replace(spelling, "[key]") if spelling else text
-        return "".join(filter(str.isprintable, " ".join(text.split())))[:_QUOTED_CHARACTERS]
+
+def without_key(text: str) -> str:
+    """An error's text, fit to be printed and logged."""
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    for spelling in (key, json.dumps(key)[1:-1], key.replace("/", "\\/")) if key else ():
+        text = text.replace(spelling, "[key]")
+    return text
+
+
+def _quoted(text: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(without_key(text).split())))[:_QUOTED_CHARACTERS]
 
 
 def _checked_address(address: str) -> str:

@@ -1,11 +1,9 @@
 """A Python function from messages to text, as a model."""
 
-import hashlib
-import inspect
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 from ..scoring.core.errors import InputError, shown
+from .endpoint import without_key
 from .model import Answer, CallError, Messages, ModelOptions
 from .tokens import OpaqueModel
 
@@ -13,15 +11,15 @@ from .tokens import OpaqueModel
 class Function(OpaqueModel):
     """Known by `name`, or else by the function's own."""
 
+    origin = "a function"
+    # The same code may call other weights, as in a loop over checkpoints.
+    is_identified = False
+
     def __init__(self, function: Callable[[Messages], str], options: ModelOptions) -> None:
         own_name = getattr(function, "__name__", type(function).__name__).strip("<>")
         super().__init__(options.name or own_name, options, concurrency=1)
         self._function = function
         self.is_threaded = self.concurrency > 1
-        self.origin = "a function"
-        with suppress(OSError, TypeError):
-            digest = hashlib.sha256(inspect.getsource(function).encode()).hexdigest()[:8]
-            self.origin = f"a function with code {digest}"
 
     def answer(self, chats: Sequence[Messages]) -> list[Answer]:
         return [self._call(messages) for messages in chats]
@@ -31,7 +29,9 @@ class Function(OpaqueModel):
             # Copies, since a function may add to the chat that it is given.
             text: object = self._function([dict(message) for message in messages])
         except Exception as error:
-            raise CallError(f"{self.name} raised {type(error).__name__}: {error}") from error
+            raise CallError(
+                f"{self.name} raised {type(error).__name__}: {without_key(str(error))}"
+            ) from error
         if text is None:
             raise CallError(f"{self.name} returned None")
         if not isinstance(text, str):

@@ -47,7 +47,9 @@ class AnswerLog:
     def __init__(self, path: Path, model: Model, *, read_only: bool = False) -> None:
         self.path = path
         self._header = {"settings": json.loads(json.dumps(model.settings)), "origin": model.origin}
+        self._model = model
         self._places: dict[bytes, int] = {}
+        self._past_the_limit: set[bytes] = set()
         self._failed: set[bytes] = set()
         self._access = threading.Lock()
         with ExitStack() as stack:
@@ -65,7 +67,7 @@ class AnswerLog:
             self._opened = stack.pop_all()
 
     def __len__(self) -> int:
-        return len(self._places)
+        return len(self._places.keys() | self._past_the_limit)
 
     def find(self, request: Request) -> Answer | None:
         if (place := self._places.get(request.key)) is None:
@@ -115,16 +117,16 @@ class AnswerLog:
                     break
                 damaged += [number] if line.strip() else []
             place += len(line)
-        if damaged and not (self._places or self._failed):
+        if damaged and not (len(self) or self._failed):
             raise InputError(f"{self.path} is not a log of answers. Change {option_text('output')}.")
         if not (line.endswith(b"\n") or read_only):
             self._file.write(b"\n")
         if damaged:
             warn(f"{self.path}: line {damaged[0]} is damaged ({len(damaged)} in all), and is left unread.")
-        if others := sorted(origins - {self._header["origin"]}):
+        if others := sorted(origins - {self._model.origin} if self._model.is_identified else origins):
             warn(
-                f"{self.path} holds answers from {others[0]}, which are reused for {self._header['origin']}. "
-                f"If that is another model, change {option_text('output')}."
+                f"{self.path} holds earlier answers from {others[0]}, which are reused. "
+                f"If the model is no longer the same, change {option_text('output')}."
             )
 
     def _index(self, record: Any, place: int) -> set[str]:
@@ -135,9 +137,17 @@ class AnswerLog:
         if "error" in record:
             self._failed.add(key)
             return set()
-        _answer(record)
-        check_same_settings(self.path, record["settings"], self._header["settings"])
-        self._places[key] = place
+        answer, settings, limit = _answer(record), record["settings"], self._model.max_tokens
+        # A window that is given later brings a limit, which changes only the answers that reach it.
+        is_newly_limited = limit and self._model.has_default_limit and settings["max_tokens"] is None
+        if is_newly_limited:
+            settings = settings | {"max_tokens": limit}
+        check_same_settings(self.path, settings, self._header["settings"])
+        size = answer.output_tokens or len(answer.written) + len(answer.reasoning or "")
+        if is_newly_limited and (answer.finish == "length" or size > settings["max_tokens"]):
+            self._past_the_limit.add(key)
+        else:
+            self._places[key] = place
         return {record["origin"]}
 
 

@@ -77,6 +77,8 @@ class Model(ABC):
     is_threaded = True
     # Where answers come from. It may change within a log, with a warning, as when a server moves.
     origin = ""
+    # Whether the same settings and origin mean the same model. If not, reusing a log gives that warning too.
+    is_identified = True
 
     def __init__(self, source: str, options: ModelOptions, window: int | None, concurrency: int) -> None:
         self.source = source
@@ -92,6 +94,7 @@ class Model(ABC):
             )
         self.limit_name, limit = next(iter(limits.items()), ("max_tokens", options.max_tokens))
         self.max_tokens = ModelOptions(max_tokens=limit).max_tokens
+        self.has_default_limit = self.max_tokens is None
         if self.max_tokens is None and self.window:
             self.max_tokens = min(self.window // 4, _LONGEST_DEFAULT_ANSWER)
         if self.room is not None and self.room < 1:

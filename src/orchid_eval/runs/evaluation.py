@@ -1,6 +1,6 @@
 """One model on one task: ask, keep the answers, score them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from importlib import metadata
@@ -41,6 +41,9 @@ class Scoring:
     recipe: str = "default"
     limit: int | None = None
     metrics: MetricNames = ()
+    groups: str | bool = True
+    by: str | Sequence[str] = ()
+    baselines: bool = True
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -70,8 +73,8 @@ class Evaluation:
             self.folder.check(log, self._record(model, questioner, classifier))
             return preview(stages, log)
 
-    def finish(self, model: Model, tell: Callable[[str], object] = str, **how: Any) -> Comparison:
-        """`tell` hears the notes that the report also holds. `how` goes to `compare_examples`."""
+    def finish(self, model: Model, tell: Callable[[str], object] = str) -> Comparison:
+        """`tell` hears the notes that the report also holds."""
         questioner, classifier = self._questioners(model)
         record = self._record(model, questioner, classifier)
         stances, usage, notes = self._stances, Usage(), [self._description(model)]
@@ -98,6 +101,7 @@ class Evaluation:
             for warning in (warnings := [*usage.warnings, *_input_warnings(record, questions)]):
                 warn(warning)
             examples = task_examples(self.task, {model.name: list(predictions.values())})
+            how = {name: getattr(self._scoring, name) for name in ("groups", "by", "baselines")}
             comparison = compare_examples(examples, self._metrics, self.task, notes=notes + warnings, **how)
             self.folder.write_result(comparison)
         return comparison
@@ -193,10 +197,12 @@ def _answers(
     try:
         predictions = ask(strategy.model, log, jobs, usage)
     except UnansweredError as error:
-        if strategy.name == "whole" and TOO_LONG.search(error.reason):
+        if TOO_LONG.search(error.reason):
+            window = option_text("context_tokens")
+            fix = f"use a new folder, a lower {window}," if strategy.model.window else f"add {window}"
             error.args = (
-                f"{error} A text that is too long needs a new folder, {option_text('context_tokens')} and "
-                f"{option_text('strategy')} truncate, iterative or hierarchical.",
+                f"{error} If a text is too long, {fix} and {option_text('strategy', 'truncate')}, or for "
+                "summaries iterative or hierarchical.",
             )
         raise
     unread = [found.unread for found in predictions.values() if found.unread]

@@ -33,13 +33,13 @@ _SECTIONS = ("model", "method", "scoring")
 
 
 class FinishedRun(NamedTuple):
-    """`scoring` holds the keywords with which `score_task` gives `result` again. `data` is a signature."""
+    """`scoring` holds the keywords with which `score_task` gives `result` again. `record` is run.json."""
 
     name: str
     result: dict[str, Any]
     scoring: dict[str, Any]
     predictions: dict[str, str]
-    data: str | None
+    record: dict[str, Any]
 
 
 def is_run(path: FilePath) -> bool:
@@ -61,14 +61,14 @@ def read_run(path: FilePath) -> FinishedRun:
         raise InputError(f"{folder} is not the folder of a run: it has no {RECORD}.")
     record = _read_record(folder)
     if not (folder / RESULT).is_file():
-        raise InputError(f"The run in {folder} is not finished. Run its command again.")
+        raise InputError(f"The run in {folder} is not finished. Run its command again, or leave it out.")
     rows, _ = parse_json_sequence(read_text(folder / PREDICTIONS), str(folder / PREDICTIONS))
     try:
         predictions = {row["id"]: row["prediction"] for row in rows}
     except (LookupError, TypeError):
         raise InputError(f"{folder / PREDICTIONS} is damaged. Run the run's command again.") from None
     result = read_json(folder / RESULT)
-    return FinishedRun(record["name"], result, record["scoring"], predictions, record["method"].get("data"))
+    return FinishedRun(record["name"], result, record["scoring"], predictions, record)
 
 
 class RunFolder:
@@ -92,10 +92,13 @@ class RunFolder:
         """A folder with no answer yet may change in any way, as when a model's name was mistyped."""
         if not (is_run(self.path) and len(log)):
             return
-        stored, wanted = _read_record(self.path)["method"], json.loads(_as_json(record["method"]))
-        if stored.get("strategy") == "whole" and not self._is_finished:
+        before = _read_record(self.path)
+        stored, wanted = before["method"], json.loads(_as_json(record["method"]))
+        was_pilot = before["scoring"].get("limit") not in (None, record["scoring"]["limit"])
+        if stored.get("strategy") == "whole" and (was_pilot or not self._is_finished):
             # A text turned out too long. Those that fit are asked alike under every strategy.
-            stored |= {name: wanted[name] for name in ("strategy", "frames")}
+            window = () if stored.get("context_tokens") else ("context_tokens", "counted_in")
+            stored |= {name: wanted[name] for name in ("strategy", "frames", *window)}
         check_same_settings(self.path, stored, wanted)
 
     def begin(self, log: AnswerLog, record: Mapping[str, Any]) -> None:

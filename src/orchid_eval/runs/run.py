@@ -97,6 +97,9 @@ def run(
         recipe=recipe,
         limit=limit,
         metrics=metrics,
+        groups=groups,
+        by=by,
+        baselines=baselines,
         options=options,
     )
     method = Method(
@@ -104,4 +107,4 @@ def run(
     )
     evaluation = Evaluation(scoring, method, output)
     with open_model(model, model_options) as opened:
-        return evaluation.finish(opened, groups=groups, by=by, baselines=baselines)
+        return evaluation.finish(opened)

@@ -89,7 +89,8 @@ class Strategy:
                 raise CallError(f"its running summary leaves no room for more text. {_shorter_answers()}")
             end, step = chunk_end(question.turns, start, self._room, self._counter(question, chat)), step + 1
             (answer,) = yield [Request(question.example, f"part {step}", chat(text[start:end]))]
-            summary, start = answer.text, end
+            # An empty or refused answer loses its own part, not all that was read before.
+            summary, start = answer.text or summary, end
         return summary
 
     def _hierarchical(self, question: Question) -> Job[str]:

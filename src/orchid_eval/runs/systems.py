@@ -37,7 +37,7 @@ def read_runs(paths: Sequence[FilePath], **task_keywords: Any) -> tuple[Task, di
                 f"{path} is a run of {run.scoring['task']} ({run.result['task']['split']}), and the study is "
                 f"of {task.name} ({task.split}). Give runs of one task and split."
             )
-        if run.data != task.corpus.signature:
+        if run.record["method"].get("data") != task.corpus.signature:
             raise InputError(
                 f"{path} was run on other data than {task.corpus.source}. Give runs on the same data, and "
                 f"if it has moved, {option_text('data_dir')} and any {option_text('split_file')}."

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..analysis.comparison.estimates import estimate
 from ..analysis.comparison.findings import Findings, caution_about
@@ -22,6 +23,8 @@ from .folder import FinishedRun, is_run, read_run
 _ORCHID_CAVEAT = "The public ORCHID file has no splits, so its scores are not comparable with its paper's."
 # A model's scores move by about this much from one device to another.
 _SAME_SCORE = 1e-5
+_USUAL = {"shots": 0, "strategy": "whole", "stances": "none"}
+_ODD_ANSWERS = {"cut": "cut by the token limit", "empty": "empty", "refused": "refused"}
 
 
 def results_table(
@@ -60,13 +63,27 @@ def results_table(
             section.title = TASKS[task.name].title + (f" ({', '.join(unusual)})" if unusual else "")
             remarks += [_ORCHID_CAVEAT] * (TASKS[task.name].dataset == "orchid")
     sections = keep_scores(sections, scores, intervals)
-    for section in sections if tests else ():
-        remarks += _add_tests(section, runs, data_dir)
+    for section in sections:
+        for (path, _), row in section.rows.items():
+            if path in runs and (facts := _how_it_ran(runs[path].record)):
+                remarks.append(f"{section.title}, {row}: {'; '.join(facts)}.")
+        if tests:
+            remarks += _add_tests(section, runs, data_dir)
     return results_text(sections, list(dict.fromkeys(remarks)), layout)
 
 
 def _content(path: str) -> object:
     return None if Path(path).is_dir() else read_json(path)
+
+
+def _how_it_ran(record: Mapping[str, Any]) -> list[str]:
+    """What a row's name hides: help that the model had, and text that it did not read or write."""
+    method, usage = record["method"], record.get("usage", {})
+    facts = [f"{name}: {method[name]}" for name, usual in _USUAL.items() if method.get(name, usual) != usual]
+    if cut := record.get("truncated", {}).get("inputs"):
+        facts.append(f"{cut:,} of {record['truncated']['of']:,} inputs truncated")
+    odd = [kind for kind in _ODD_ANSWERS if usage.get(kind)]
+    return facts + [f"{usage[kind]:,} of {usage['calls']:,} answers {_ODD_ANSWERS[kind]}" for kind in odd]
 
 
 def _add_tests(section: Section, runs: Mapping[str, FinishedRun], data_dir: FilePath | None) -> list[str]:
