@@ -101,55 +101,37 @@ def harness(tmp_path):
     return start
 
 
-@pytest.fixture
-def inspect_eval(harness, replay, tmp_path):
-    """The log of each task."""
-
-    def start(script, names, *words):
-        with chat_server(script) as server:
-            harness(
-                *("inspect", "eval", *(f"orchid_eval/{name}" for name in names), *words),
-                *(f"-T{key}={value}" for key, value in replay.settings.items()),
-                *("--model", "openai-api/replay/model", "--model-base-url", server.url),
-                *("--log-format", "json", "--display", "plain", "--max-retries", "0"),
-                REPLAY_API_KEY="none",
-            )
-        logs = [json.loads(file.read_bytes()) for file in tmp_path.glob("logs/*.json")]
-        return {log["eval"]["task"].removeprefix("orchid_eval/"): log for log in logs}
-
-    return start
-
-
-def inspect_scores(log):
-    assert log["status"] == "success", log.get("error")
-    [scores] = log["results"]["scores"]
-    return {key: found["value"] for key, found in scores["metrics"].items()}
-
-
-def test_inspect(inspect_eval, replay, cli):
-    logs = inspect_eval(replay, TASKS)
-    for name, task in replay.tasks.items():
-        assert inspect_scores(logs[name]) == replay.expected(cli, name)
-        assert logs[name]["eval"]["metadata"]["signature"].startswith(task.signature)
-
-
-def test_inspect_counts_failures_and_pools_epochs(inspect_eval, replay, cli):
-    name = "orchid-stance"
-    too_long = Reply(400, {"error": {"message": "正方: too long", "code": "context_length_exceeded"}})
+def test_inspect(harness, replay, cli, tmp_path):
+    """One run, since starting is most of its cost. Only the stance task reaches the limit, or fails."""
+    stances = replay.prompts["orchid-stance"]
     # Rows 4 and 9 are those that `replay` leaves unreadable.
     faults = {
-        4: completion("正方", finish="content_filter"),
-        9: completion(None, refusal="正方"),
-        10: failure(404),
-        11: too_long,
+        stances[4]: completion("正方", finish="content_filter"),
+        stances[9]: completion(None, refusal="正方"),
+        stances[10]: failure(404),
+        stances[11]: Reply(400, {"error": {"message": "正方: too long", "code": "context_length_exceeded"}}),
     }
-
-    def script(asked):
-        return faults.get(replay.prompts[name].index(asked.prompt)) or replay(asked)
-
-    logs = inspect_eval(script, [name], "--limit", 12, "--epochs", 2, "--no-fail-on-error")
-    once = replay.expected(cli, name, 10)
-    assert inspect_scores(logs[name]) == once | {key: 2 * once[key] for key in COUNTS}
+    with chat_server(lambda asked: faults.get(asked.prompt) or replay(asked)) as server:
+        harness(
+            *("inspect", "eval", *(f"orchid_eval/{name}" for name in TASKS)),
+            *(f"-T{key}={value}" for key, value in replay.settings.items()),
+            *("--model", "openai-api/replay/model", "--model-base-url", server.url),
+            *("--limit", 12, "--epochs", 2, "--no-fail-on-error", "--max-retries", 0),
+            *("--log-format", "json", "--display", "none"),
+            REPLAY_API_KEY="none",
+        )
+    logs = [json.loads(file.read_bytes()) for file in tmp_path.glob("logs/*.json")]
+    by_task = {log["eval"]["task"]: log for log in logs}
+    for name, task in replay.tasks.items():
+        log = by_task[f"orchid_eval/{name}"]
+        assert log["status"] == "success", log.get("error")
+        assert log["eval"]["metadata"]["signature"].startswith(task.signature)
+        [scores] = log["results"]["scores"]
+        once = replay.expected(cli, name, 10 if task.is_stance else None)
+        twice = once | {key: 2 * once[key] for key in COUNTS}
+        assert {key: found["value"] for key, found in scores["metrics"].items()} == pytest.approx(
+            twice, 1e-12
+        )
 
 
 def test_lm_eval(harness, replay, cli, tmp_path):
@@ -169,9 +151,10 @@ def test_lm_eval(harness, replay, cli, tmp_path):
         assert {key: result["results"][name][f"{key},none"] for key in expected} == expected
         assert result["configs"][name]["metadata"]["signature"].startswith(task.signature)
         assert f"{name} (train, paper)" in printed.stdout
-    [samples] = tmp_path.glob("*/samples_orangesum-title_*.jsonl")
-    again = replay.score(cli, "orangesum-title", samples, "-o", "clean=true")
-    assert again["rouge1"] == result["results"]["orangesum-title"]["rouge1,none"]
+    for name, option in (("orangesum-title", "clean=true"), ("orchid-stance", "parse_text=true")):
+        [samples] = tmp_path.glob(f"*/samples_{name}_*.jsonl")
+        again = replay.score(cli, name, samples, "-o", option, "--limit", limit)
+        assert again == {key: result["results"][name][f"{key},none"] for key in again}
 
 
 def test_every_task_has_a_file_for_lm_eval():
