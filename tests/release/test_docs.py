@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from orchid_eval.cli.main import build_parser
+from support.commands import run_python
 from support.documents import run_examples
 from support.modules import ROOT
 
@@ -17,6 +18,15 @@ TEXTS = {str(page.relative_to(ROOT)): page.read_text(encoding="utf-8") for page 
 def test_python_examples(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     run_examples(ROOT / page)
+
+
+def test_the_readmes_python(tmp_path):
+    (code,) = re.findall(r"```python\n(.*?)```", TEXTS["README.md"], re.DOTALL)
+    program = "import orchid_eval; orchid_eval.register()\n" + re.sub(
+        r"(?m)^(stance\.compute.*\))  #.*", r"print(\1)", code
+    )
+    outcome = run_python(program, cwd=tmp_path, env={"HF_MODULES_CACHE": tmp_path / "modules"})
+    assert outcome.status == 0 and outcome.stdout.startswith("{'accuracy': 0.5, 'macro_f1'"), outcome.stderr
 
 
 def test_the_readmes_commands(cli, data, tmp_path, monkeypatch):
