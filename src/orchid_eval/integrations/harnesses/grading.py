@@ -32,7 +32,7 @@ class Grade(TypedDict):
 
 @dataclass(frozen=True)
 class Grader:
-    """Its fields are plain data, from which Inspect can score a log again without the corpus."""
+    """Its fields are plain data, since Inspect writes a scorer's arguments into its log."""
 
     metric_name: str
     # How many examples the whole split has.
