@@ -119,7 +119,8 @@ class BertScore(ModelMetric):
             if self.long_text == "error" and len(ids) > tokenizer.room:
                 raise InputError(
                     f"{place(text)} has {len(ids):,} tokens, and the model's window holds {tokenizer.room}. "
-                    'long_text="window" scores it whole; long_text="truncate" scores its start.'
+                    f"{option_text('long_text', 'window')} scores it whole; "
+                    f"{option_text('long_text', 'truncate')} scores its start."
                 )
             counts[text] = len(ids), int(np.count_nonzero(ids == tokenizer.unknown_id))
         return counts
@@ -141,13 +142,14 @@ class BertScore(ModelMetric):
         if totals[_LONG] and self.long_text == "truncate":
             warn(
                 f"{examples(_LONG)} have a text that was truncated to the model's window. "
-                'long_text="window" scores texts whole.'
+                f"{option_text('long_text', 'window')} scores texts whole."
             )
         if totals[_WEIGHTLESS]:
             cause = "are in every reference, so IDF gives them" if self.idf else "are special, and so have"
             warn(f"{examples(_WEIGHTLESS)} have a text whose tokens all {cause} no weight. Their F1 is 0.")
         if totals[_UNKNOWN] > _MANY_UNKNOWN * totals[_TOKENS]:
-            fix = "" if self.normalize else "normalize=True mends marks such as ’, and capitals. "
+            mending = f"{option_text('normalize', True)} mends marks such as ’, and capitals. "
+            fix = "" if self.normalize else mending
             warn(
                 f"{totals[_UNKNOWN] / totals[_TOKENS]:.1%} of the tokens are unknown to {self.choice.name}, "
                 f"which cannot tell them apart. {fix}Check that the model suits the language."

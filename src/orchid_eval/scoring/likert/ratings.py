@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..core.columns import Columns, as_list, plain
-from ..core.errors import InputError, shown, warn
+from ..core.errors import InputError, option_text, shown, warn
 from ..core.judgment_columns import RowError, is_blank, joint_codes, labels, sorted_codes
 from ..stats.bootstrap import group_codes
 from ..stats.ratio_intervals import Entries
@@ -86,7 +86,7 @@ def _check_range(values: Any, scale: Sequence[float]) -> None:
             "ratings",
             int(outside[0]),
             f"is {values[outside[0]]:g}, outside the scale {low:g} to {high:g}, like {outside.size} of "
-            f"{len(values)} ratings. Correct them, or set the scale, as in scale=[1,7].",
+            f"{len(values)} ratings. Correct them, or set the scale, as with {option_text('scale', [1, 7])}.",
         )
 
 

@@ -9,7 +9,7 @@ from importlib import metadata
 from typing import Any, Literal
 
 from ..core.columns import Columns
-from ..core.errors import InputError, warn
+from ..core.errors import InputError, option_text, warn
 from ..core.row_metric import Rows
 from ..text.language_check import (
     has_chinese,
@@ -81,14 +81,15 @@ class ChineseRouge(Rouge):
             return
         scripts = {is_traditional(sample(columns[side], _SCRIPT_ROWS)) for side in self.inputs}
         if scripts == {True, False}:
-            fix = "Convert one of them first." if self.compat else "Pass to_simplified=True."
+            converting = f"Use {option_text('to_simplified', True)}."
+            fix = "Convert one of them first." if self.compat else converting
             warn(f"One side is in traditional characters and the other in simplified ones. {fix}")
 
     def mismatch_warning(self, texts: list[str]) -> str | None:
         if self.compat == "rouge-score" and has_chinese(texts):
             return (
-                'compat="rouge-score" keeps only a-z and 0-9, so it ignores Chinese text. '
-                'Use chinese_rouge without compat, or with compat="rouge-chinese".'
+                f"{option_text('compat', self.compat)} keeps only a-z and 0-9, so it ignores Chinese text. "
+                f"Use chinese_rouge without compat, or with {option_text('compat', 'rouge-chinese')}."
             )
         if self.tokenizer in ("space", str.split) and is_unsegmented(texts):
             return (

@@ -15,7 +15,7 @@ from ..text.normalization import Normalizer
 from ..text.splitting import GAP, JOINS, FlaggedCodes, Splitter
 from ..text.token_batch import from_lists
 from .counts import Counts, batch_lcs, batch_ngrams
-from .engine import Engine, Order, count_each_pair, order_of
+from .engine import Engine, Order, count_each_pair, ngram_size
 from .lcs_union import Sentences, on_any_lcs
 
 # rouge-chinese applies these in turn: (what ends a sentence, what must not come next).
@@ -83,7 +83,7 @@ class SetEngine(Engine):
         counts: list[Any] = []
         for rouge_type in self.rouge_types:
             if rouge_type != "rougeL":
-                counts.append(batch_ngrams(pairs, order_of(rouge_type), distinct=True))
+                counts.append(batch_ngrams(pairs, ngram_size(rouge_type), distinct=True))
             elif self.package == "rouge":
                 counts.append(count_each_pair(_distinct_lcs_words, sentences, order))
             else:

@@ -131,11 +131,11 @@ class CountEngine(Engine):
             return super()._pair_rows(predictions, references)
         distinct = list(set(texts))
         tokens = dict(zip(distinct, self.splitter.token_lists(distinct), strict=True))
-        orders = [None if "L" in name else order_of(name) for name in self.rouge_types]
+        sizes = [None if "L" in name else ngram_size(name) for name in self.rouge_types]
         cells: list[float] = []
         for prediction, reference in zip(predictions, references, strict=True):
             ours, theirs = tokens[prediction], tokens[reference]
-            for rouge_type, n in zip(self.rouge_types, orders, strict=True):
+            for rouge_type, n in zip(self.rouge_types, sizes, strict=True):
                 if n:
                     shared, predicted, wanted = pair_ngrams(ours, theirs, n)
                 elif rouge_type == "rougeL":
@@ -158,11 +158,11 @@ class CountEngine(Engine):
             elif rouge_type == "rougeLsum":
                 counts.append(count_each_pair(pair_summary_lcs, list(map(self.sentences, texts)), order))
             else:
-                counts.append(batch_ngrams(pairs, order_of(rouge_type)))
+                counts.append(batch_ngrams(pairs, ngram_size(rouge_type)))
         return counts, pairs.lengths
 
 
-def order_of(rouge_type: str) -> int:
+def ngram_size(rouge_type: str) -> int:
     return int(rouge_type.removeprefix("rouge"))
 
 

@@ -15,7 +15,7 @@ from .judgments import SCORES_LIMIT, TABLES, judgments_answer, reading_fields, t
 
 _ENDS = [
     Text("lowest", "Lowest rating of the scale", "1"),
-    Text("highest", "Highest rating of the scale", "5"),
+    Text("highest", "Highest rating of the scale", "5", sets=["scale"]),
 ]
 
 
