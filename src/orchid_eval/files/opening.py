@@ -21,8 +21,8 @@ def file_name(path: FilePath) -> str:
     return "standard input" if os.fspath(path) == STANDARD_STREAM else os.fspath(path)
 
 
-def read_text(path: FilePath, encoding: str | None = None) -> str:
-    return decode(read_bytes(path), file_name(path), encoding)
+def read_text(path: FilePath) -> str:
+    return decode(read_bytes(path), file_name(path))
 
 
 def read_bytes(path: FilePath) -> bytes:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...files.judgments.layout import parse_condition
+from ...files.judgments.layout import LABEL_NAMES, parse_condition
 from ...files.judgments.reader import Judgments, Kind, Layout
 from ...files.judgments.scores import AutomaticScores
 from ...files.writing import check_report, write_text
@@ -21,8 +21,6 @@ from ..score.metrics import add_option
 from .files import add_table_arguments
 from .one_value import OneValue
 
-_LABELS = ("system", "aspect", "document", "rater")
-
 
 def add_judgment_arguments(parser: argparse.ArgumentParser, *kinds: Kind) -> None:
     parser.add_argument(
@@ -36,7 +34,7 @@ def add_judgment_arguments(parser: argparse.ArgumentParser, *kinds: Kind) -> Non
     add = group.add_argument
     add("--where", action="append", default=[], metavar="COLUMN=V1,V2", help="keep matching rows; repeatable")
     add("--exclude-rater", action="append", default=[], metavar="NAME", help="leave a rater out; repeatable")
-    for label in _LABELS if "likert" in kinds else _LABELS[1:]:
+    for label in LABEL_NAMES if "likert" in kinds else LABEL_NAMES[1:]:
         add(f"--{label}-column", action=OneValue, metavar="NAME", help=f"the column that names the {label}")
     if "likert" in kinds:
         add_columns_argument(group, "rating", "the column of ratings, or several in a wide table")
@@ -87,20 +85,7 @@ def run_scoring(arguments: argparse.Namespace, kind: Kind, show: Callable[[Resul
 
 
 def layout_from(arguments: argparse.Namespace) -> Layout:
-    given = vars(arguments)
-    return Layout(
-        labels={f"{label}s": name for label in _LABELS if (name := given.get(f"{label}_column"))},
-        where=list(map(parse_condition, arguments.where)),
-        ratings=tuple(given.get("rating_columns", ())),
-        columns_are=given.get("columns_are"),
-        items=tuple(given.get("item_columns", ())),
-        best=tuple(given.get("best_columns", ())),
-        worst=tuple(given.get("worst_columns", ())),
-        answers=given.get("answers"),
-        skip_unanswered=given.get("skip_unanswered", False),
-        encoding=arguments.encoding,
-        sheet=arguments.sheet,
-    )
+    return Layout.of(vars(arguments) | {"where": list(map(parse_condition, arguments.where))})
 
 
 def judgments_from(arguments: argparse.Namespace, kind: Kind | None) -> list[Judgments]:

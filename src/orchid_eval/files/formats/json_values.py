@@ -16,8 +16,8 @@ _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2})|.)", re.IGNORECASE)
 
 
-def read_json(path: FilePath, encoding: str | None = None) -> Any:
-    return parse_json(read_text(path, encoding), file_name(path))
+def read_json(path: FilePath) -> Any:
+    return parse_json(read_text(path), file_name(path))
 
 
 def parse_json(text: str, name: str) -> Any:

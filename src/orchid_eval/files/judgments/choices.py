@@ -37,7 +37,7 @@ def extract_choices(file: JudgmentFile) -> Extract:
     for role, headers in zip(("best", "worst"), zip(*questions.values(), strict=True), strict=True):
         file.roles[role] = list(filter(None, headers))
     cells = {header: file.texts(header) for header in file.roles["best"] + file.roles["worst"]}
-    if not file.layout.best:
+    if not file.layout.best_columns:
         file.review_unused(is_choice, "best_columns")
     choices: dict[str, list[str | None]] = {}
     for headers in questions.values():
@@ -97,8 +97,8 @@ def _items(file: JudgmentFile) -> list[list[str]]:
 
 
 def item_columns(file: JudgmentFile) -> list[str]:
-    if file.layout.items:
-        return file.named(file.layout.items, "item_columns")
+    if file.layout.item_columns:
+        return file.named(file.layout.item_columns, "item_columns")
     for stem in [*ITEM_STEMS, ""]:
         for places in (count(0), count(1), ascii_lowercase):
             headers = takewhile(bool, (file.find(f"{stem}{place}") for place in places))
@@ -134,8 +134,8 @@ def _by_name(text: str, items: Sequence[str]) -> str | None:
 
 
 def _questions(file: JudgmentFile, is_choice: Fits, has_aspects: bool) -> Questions:
-    best = file.named(file.layout.best, "best_columns")
-    worst = file.named(file.layout.worst, "worst_columns")
+    best = file.named(file.layout.best_columns, "best_columns")
+    worst = file.named(file.layout.worst_columns, "worst_columns")
     if len(best) < 2 and len(worst) < 2:
         single = best[0] if best else file.find(*BEST)
         if single or worst:
@@ -153,7 +153,7 @@ def _questions(file: JudgmentFile, is_choice: Fits, has_aspects: bool) -> Questi
 
     if not best and not (best := file.candidates(is_choice)):
         raise file.cannot_tell("which columns hold the choices", "best_columns")
-    if not file.layout.best and not all(map(file.is_sure, best)):
+    if not file.layout.best_columns and not all(map(file.is_sure, best)):
         warn(f"{file.table.name}: took {quoted(best)} for best choices. {settle('best_columns')}")
     aspects = [
         found[2] or found[3] if (found := _BY_ASPECT.fullmatch(name)) else name for name in map(bare, best)

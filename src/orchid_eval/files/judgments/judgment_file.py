@@ -33,7 +33,7 @@ class Extract(NamedTuple):
 
 class JudgmentFile:
     def __init__(self, path: FilePath, layout: Layout) -> None:
-        named = [*layout.labels.values(), *layout.ratings, *layout.items, *layout.best, *layout.worst]
+        named = [*layout.labels.values(), *layout.named_columns]
         expected = [*EXPECTED, *named, *(name for name, _ in layout.where if "." in name)]
         self.table = read_table(path, layout.encoding, expected=expected, sheet=layout.sheet)
         if self.find(CODE_COLUMN):
@@ -44,7 +44,7 @@ class JudgmentFile:
         self.layout = layout
         self.table, self.answer_columns, self.task_columns = plain_table(self.table)
         if fault := several_questions(self.table):
-            if not (layout.ratings or layout.best):
+            if not (layout.rating_columns or layout.best_columns):
                 raise InputError(fault)
             warn(f"Only the columns that you named are scored. {fault}")
         # The columns in use, by what they were taken for.

@@ -53,9 +53,8 @@ def by_labeller(
 
 def _as_far_as_it_fits(file: JudgmentFile) -> Layout:
     layout = file.layout
-    named = [*layout.ratings, *layout.items, *layout.best, *layout.worst]
     return replace(
-        layout if named and all(map(file.find, named)) else Layout(),
+        layout if layout.named_columns and all(map(file.find, layout.named_columns)) else Layout(),
         labels={name: header for name, header in layout.labels.items() if file.find(header)},
         where=[condition for condition in layout.where if file.find(condition[0])],
     )

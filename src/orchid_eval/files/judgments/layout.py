@@ -1,13 +1,16 @@
 """What the user said about a file of judgments: which column is which, and which rows count."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 from ...scoring.core.errors import InputError, option_text, shown, warn
 from ..cells import cell_text, spelling_key
 from ..messages import listed, quoted
 from ..table import Table
 from .headers import required
+
+LABEL_NAMES = ("system", "aspect", "document", "rater")
 
 
 @dataclass(frozen=True)
@@ -17,17 +20,29 @@ class Layout:
     # From a metric's input, such as "systems", to its column.
     labels: Mapping[str, str] = field(default_factory=dict)
     where: Sequence[tuple[str, Sequence[str]]] = ()
-    ratings: Sequence[str] = ()
+    rating_columns: Sequence[str] = ()
     # What several rating columns stand for: "aspects", "systems" or "raters".
     columns_are: str | None = None
-    items: Sequence[str] = ()
-    best: Sequence[str] = ()
-    worst: Sequence[str] = ()
+    item_columns: Sequence[str] = ()
+    best_columns: Sequence[str] = ()
+    worst_columns: Sequence[str] = ()
     # Whether choices are "names" or "positions".
     answers: str | None = None
     skip_unanswered: bool = False
     encoding: str | None = None
     sheet: str | None = None
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Layout":
+        """From the options of a command or a page, which are the fields and `system_column` and the like."""
+        labels = {f"{label}s": name for label in LABEL_NAMES if (name := options.get(f"{label}_column"))}
+        given = [one.name for one in fields(cls) if options.get(one.name) not in (None, [])]
+        return cls(labels, **{name: options[name] for name in given})
+
+    @property
+    def named_columns(self) -> list[str]:
+        """Those of items and answers."""
+        return [*self.rating_columns, *self.item_columns, *self.best_columns, *self.worst_columns]
 
 
 def parse_condition(text: str) -> tuple[str, list[str]]:

@@ -25,12 +25,12 @@ _Cells = dict[tuple[int, str], list[float | None]]
 
 
 def extract_ratings(file: JudgmentFile) -> Extract:
-    file.roles["ratings"] = file.named(file.layout.ratings, "rating_columns")
+    file.roles["ratings"] = file.named(file.layout.rating_columns, "rating_columns")
     labels = file.labels("systems", "aspects", "documents", "raters")
     headers = file.roles["ratings"] = file.roles["ratings"] or _rating_columns(file, "aspects" in labels)
     sides = {} if "systems" in labels or file.layout.columns_are else _sides(file, headers)
     across = None if sides else _meaning(file, headers, set(labels))
-    if not file.layout.ratings:
+    if not file.layout.rating_columns:
         file.review_unused(_are_ratings, "rating_columns")
     if not (sides or across == "systems" or "systems" in labels):
         _review_pooling(file)

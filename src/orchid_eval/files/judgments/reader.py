@@ -81,7 +81,7 @@ def read_judgments(
             parts.setdefault(model, []).extend([file] * bool(len(file.table)))
     if not (first := next(chain.from_iterable(parts.values()), None)):
         raise _nothing_left(paths)
-    kind = kind or ("bws" if item_columns(first) and not first.layout.ratings else "likert")
+    kind = kind or ("bws" if item_columns(first) and not first.layout.rating_columns else "likert")
     return [_extracted(files, kind, model) for model, files in parts.items() if files]
 
 

@@ -81,7 +81,7 @@ def read_scores(
 
 def _open(path: FilePath, layout: Layout, names: Sequence[str]) -> JudgmentFile:
     """The columns named for the judgments apply here too, where the file has them."""
-    file = JudgmentFile(path, replace(layout, where=(), ratings=names))
+    file = JudgmentFile(path, replace(layout, where=(), rating_columns=names))
     file.layout = Layout(labels={key: name for key, name in layout.labels.items() if file.find(name)})
     return file
 

@@ -10,17 +10,19 @@ from ...scoring.core.errors import InputError, option_text, shown, warn
 from ..cells import cell_text, is_blank, name_key
 from ..messages import counted, listed, numbered
 from ..table import ONLY_COLUMN, Table
+from .extraction import Reading
 from .roles import ID_NAMES, PANDAS_INDEX_NAMES, looks_like_ids
 
 # A batch service returns its answers in any order.
 _BATCH_ID = "custom_id"
 
 
-def align(tables: Sequence[Table], id_columns: Sequence[str | None]) -> tuple[list[Table], list[str] | None]:
+def align(tables: Sequence[Table], reading: Reading) -> tuple[list[Table], list[str] | None]:
     """The tables in the order of the first that has ids, and those ids."""
+    id_columns = [] if reading.ignore_ids else _id_columns(tables, reading.id_column)
     keyed = {
-        position: _ids(table, header, alone=len(tables) == 1)
-        for position, (table, header) in enumerate(zip(tables, id_columns, strict=True))
+        position: _ids(tables[position], header, alone=len(tables) == 1)
+        for position, header in enumerate(id_columns)
         if header is not None
     }
     aligned = list(tables)
@@ -37,7 +39,7 @@ def align(tables: Sequence[Table], id_columns: Sequence[str | None]) -> tuple[li
     return aligned, keyed[first]
 
 
-def id_columns(tables: Sequence[Table], named: str | None) -> list[str | None]:
+def _id_columns(tables: Sequence[Table], named: str | None) -> list[str | None]:
     """Each table's id column. One such as doc_id counts if it tells rows apart in two tables or more."""
     names = (named, *ID_NAMES) if named else ID_NAMES
     found = [table.find(*names) for table in tables]

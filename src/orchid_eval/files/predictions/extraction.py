@@ -19,7 +19,7 @@ from .roles import (
     content_columns,
     same_column,
 )
-from .values import Source, check_answered, label_references, labels, text_references, texts
+from .values import TableColumn, check_answered, label_references, labels, text_references, texts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +52,7 @@ class ColumnPicker:
         self._reading, self._labels, self._predicted = reading, labels, list(dict.fromkeys(predicted))
         self._reference = LABEL_REFERENCE if labels else TEXT_REFERENCE
         self._given_out: dict[Table, list[str]] = {}
-        self._gold_columns: list[Source] = []
+        self._gold_columns: list[TableColumn] = []
 
     def references(self, tables: Sequence[Table]) -> list[Any]:
         named = self._reading.reference_columns

@@ -14,7 +14,7 @@ from ..messages import listed
 from ..nested import nested_column
 from ..opening import STANDARD_STREAM, FilePath
 from ..table import ONLY_COLUMN, Table, no_such_column
-from .alignment import align, id_columns
+from .alignment import align
 from .extraction import ColumnPicker, Reading
 from .layouts import review_fairseq_lines, split_by_system
 from .roles import USUAL_NAMES, with_first_example
@@ -137,23 +137,17 @@ def _aligned_tables(
         if not any(table.has_header and table.find(name) for table in tables):
             raise no_such_column(listed([table.name for table in tables]), name, _columns(tables), option)
     tables = [given.table(), *tables] if given else tables
-    in_order, ids = _align(tables, reading)
+    in_order, ids = align(tables, reading)
     aligned = dict(zip(tables, in_order, strict=True))
     return {
         path: {key: aligned[table] for key, table in parts.items()} for path, parts in by_path.items()
     }, ids
 
 
-def _align(tables: list[Table], reading: Reading) -> tuple[list[Table], list[str] | None]:
-    return align(
-        tables, [None] * len(tables) if reading.ignore_ids else id_columns(tables, reading.id_column)
-    )
-
-
 def _within_limit(table: Table, reading: Reading, given: Given | None) -> Table:
     if not (given and given.whole and len(table) >= len(given.whole.references)):
         return table
-    (_, in_order), _ = _align([given.whole.table(), table], reading)
+    (_, in_order), _ = align([given.whole.table(), table], reading)
     return in_order.take(range(len(given.references)))
 
 

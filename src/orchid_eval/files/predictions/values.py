@@ -13,7 +13,7 @@ from ..messages import listed
 from ..nested import fields
 from ..table import Table
 
-Source = tuple[Table, str]
+TableColumn = tuple[Table, str]
 
 _SPREADSHEET_ERRORS = frozenset({"#NAME?", "#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NOM?", "#VALEUR!"})
 # numpy.savetxt writes 1 as 1.000000000000000000e+00, and a French spreadsheet as 1,0.
@@ -70,13 +70,13 @@ def _unwrapped(value: Any) -> Any:
     return _unwrapped(value[0]) if isinstance(value, list) and len(value) == 1 else value
 
 
-def text_references(sources: Sequence[Source]) -> list[Any]:
+def text_references(origins: Sequence[TableColumn]) -> list[Any]:
     """One text for each example, or a list where it has several. A blank among several is no reference."""
-    columns = [_cells(table, header) for table, header in sources]
+    columns = [_cells(table, header) for table, header in origins]
     if len(columns) == 1 and list not in set(map(type, columns[0])):
-        return _texts(*sources[0], columns[0])
+        return _texts(*origins[0], columns[0])
     rows: list[list[str]] = [[] for _ in columns[0]]
-    for (table, header), values in zip(sources, columns, strict=True):
+    for (table, header), values in zip(origins, columns, strict=True):
         for row, value in enumerate(values):
             entries = [v for v in (value if isinstance(value, list) else [value]) if not is_missing(v)]
             if any(isinstance(entry, list | dict | bytes) for entry in entries):
@@ -84,15 +84,15 @@ def text_references(sources: Sequence[Source]) -> list[Any]:
             rows[row].extend(map(cell_text, entries))
         _check_length(table, [max(row, key=len, default="") for row in rows])
     if absent := [row for row, references in enumerate(rows) if not references]:
-        raise _not_a_text(*sources[0], absent)
+        raise _not_a_text(*origins[0], absent)
     kept = [[text for text in row if text.strip()] or row[:1] for row in rows]
     return [row[0] if len(row) == 1 else row for row in kept]
 
 
-def label_references(sources: Sequence[Source]) -> list[Any]:
-    if len(sources) > 1:
+def label_references(origins: Sequence[TableColumn]) -> list[Any]:
+    if len(origins) > 1:
         raise InputError("An example has one right label. Give one reference file and one reference column.")
-    [(table, header)] = sources
+    [(table, header)] = origins
     values = labels(table, header)
     if blank := [row for row, value in enumerate(values) if is_blank(value)]:
         fix = "Label those rows, or remove them from every file."

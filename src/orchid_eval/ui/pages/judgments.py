@@ -83,25 +83,13 @@ def _paths(form: Form) -> list[Any]:
 
 
 def _layout(form: Form) -> Layout:
-    named = {
-        label: form.get(f"{label}_column", "").strip() for label in ("system", "aspect", "document", "rater")
-    }
-    is_uploaded = TABLES.key in form
-    return Layout(
-        labels={f"{label}s": column for label, column in named.items() if column},
-        where=[
-            parse_condition(text.replace("，", ",")) for text in form[_WHERE.key].split(";") if text.strip()
-        ],
-        ratings=names_in(form.get("rating_columns", "")),
-        columns_are=form.get("columns_are"),
-        items=names_in(form.get("item_columns", "")),
-        best=names_in(form.get("best_columns", "")),
-        worst=names_in(form.get("worst_columns", "")),
-        answers=form.get("answers"),
-        skip_unanswered=form.get("skip_unanswered", False),
-        encoding=form[ENCODING.key].strip() or None if is_uploaded else "utf-8",
-        sheet=form[SHEET.key].strip() or None if is_uploaded else None,
-    )
+    options = {key: value.strip() or None if isinstance(value, str) else value for key, value in form.items()}
+    options |= {key: names_in(text) for key, text in form.items() if key.endswith("_columns")}
+    conditions = form[_WHERE.key].replace("，", ",").split(";")
+    options[_WHERE.key] = [parse_condition(text) for text in conditions if text.strip()]
+    if TABLES.key not in form:
+        options |= {ENCODING.key: "utf-8", SHEET.key: None}
+    return Layout.of(options)
 
 
 def _check_size(columns: Columns) -> None:
