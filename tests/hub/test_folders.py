@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from orchid_eval.hub.assets import SCORING
+from orchid_eval.hub.assets import PACKAGE
 from orchid_eval.scoring.registry import MODULE_NAMES, metric_class
 from orchid_eval.scoring.version import VERSION
 from support.commands import run_cli, run_python
@@ -21,7 +21,7 @@ def test_a_folder_is_its_adapter_card_requirements_and_one_link(name):
     folder = ROOT / "metrics" / name
     entries = {entry.name for entry in folder.iterdir()} - {"__pycache__"}
     assert entries == {f"{name}.py", "README.md", "requirements.txt", "scoring.py"}
-    assert (folder / "scoring.py").resolve() == SCORING
+    assert (folder / "scoring.py").resolve() == PACKAGE / "scoring"
 
 
 def test_evaluate_copies_a_folder_named_like_a_file_so_that_modules_need_no_package(tmp_path):

@@ -35,6 +35,6 @@ def _first_score(name: str) -> tuple[str, str]:
     result = score(name, **metric.demo_inputs)
     if issubclass(metric, RowMetric):
         key, value = next(iter(result.items()))
-        return metric.display_name(key), f"{value * (1 if key in metric.unscaled_keys else 100):.2f}"
+        return metric.display_name(key), f"{value * metric.scale(key):.2f}"
     system, value = next(iter(result["scores"].items()))
     return f"the system {system!r}", f"{value['overall'] if isinstance(value, dict) else value:.2f}"

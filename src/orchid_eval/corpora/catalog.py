@@ -1,9 +1,10 @@
 """The datasets and their configs by name."""
 
+from ..files.opening import FilePath
 from ..scoring.core.errors import InputError, option_text, unknown_name
 from . import orangesum, orchid
 from .corpus import ALL, Corpus, Row, split_names
-from .downloads import Place, RemoteFile
+from .downloads import RemoteFile
 
 # Dataset: {config: the file that it is read from}.
 DATASETS: dict[str, dict[str, RemoteFile]] = {
@@ -23,7 +24,11 @@ def config_names(name: str, config: str | None = None) -> list[str]:
 
 
 def read_corpus(
-    name: str, config: str, split: str = ALL, data_dir: Place | None = None, split_file: Place | None = None
+    name: str,
+    config: str,
+    split: str = ALL,
+    data_dir: FilePath | None = None,
+    split_file: FilePath | None = None,
 ) -> Corpus:
     """At least the rows of `split`. The source is read anew each time, so nothing can be stale."""
     configs, splits = config_names(name, config), split_names(split)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from ..files.opening import FilePath
 from ..scoring.core.errors import InputError, option_text
 
 HOST = "https://raw.githubusercontent.com"
@@ -14,8 +15,6 @@ RETRIES = 3
 TIMEOUT_SECONDS = 20
 _GIT_BLOB = "git-blob:"
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
-
-Place = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ def sha256(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def locate(remote: RemoteFile, data_dir: Place | None, *other_names: str) -> Path:
+def locate(remote: RemoteFile, data_dir: FilePath | None, *other_names: str) -> Path:
     """The user's copy, unchecked, if they gave a `data_dir`; else the checked one in the cache."""
     if data_dir is None:
         return fetch(remote)

@@ -3,12 +3,12 @@
 import hashlib
 from typing import Any
 
+from ..files.opening import FilePath
 from ..scoring.core.errors import warn
 from ..scoring.stance.labels import STANCES
 from ..scoring.version import VERSION
 from .catalog import filled_rows, read_corpus
 from .corpus import ALL, Corpus, Row, canonical_split
-from .downloads import Place
 
 _BATCH_ROWS = 200
 
@@ -17,8 +17,8 @@ def load_dataset(
     name: str,
     config: str,
     split: str | None = None,
-    data_dir: Place | None = None,
-    split_file: Place | None = None,
+    data_dir: FilePath | None = None,
+    split_file: FilePath | None = None,
 ) -> Any:
     """A `datasets.Dataset` for one split (or "all"); without `split`, a `DatasetDict` of the three.
 

@@ -7,10 +7,11 @@ import zlib
 from collections.abc import Collection, Sequence
 from pathlib import Path, PurePosixPath
 
+from ..files.opening import FilePath
 from ..scoring.core.errors import InputError, option_text
 from ..scoring.core.limits import Limit
 from .corpus import Corpus, Row
-from .downloads import Place, RemoteFile, locate, sha256
+from .downloads import RemoteFile, locate, sha256
 
 UNPACKED_SIZE = Limit("ORCHID_EVAL_MAX_UNPACKED_BYTES", 1 << 30, "bytes")
 _STEMS = {"train": "train", "validation": "valid", "test": "test"}
@@ -30,7 +31,7 @@ ARCHIVES = {
 }
 
 
-def read_orangesum(config: str, splits: Sequence[str], data_dir: Place | None) -> Corpus:
+def read_orangesum(config: str, splits: Sequence[str], data_dir: FilePath | None) -> Corpus:
     source = _source(config, data_dir)
     names = {split: [f"{config}/{_STEMS[split]}.{side}" for side in ("source", "target")] for split in splits}
     wanted = [name for pair in names.values() for name in pair]
@@ -45,7 +46,7 @@ def read_orangesum(config: str, splits: Sequence[str], data_dir: Place | None) -
     return Corpus("orangesum", config, source, rows, {"source": digest[:16]}, findings=findings)
 
 
-def _source(config: str, data_dir: Place | None) -> Path:
+def _source(config: str, data_dir: FilePath | None) -> Path:
     folder = Path(data_dir or "").expanduser().resolve()
     is_unpacked = data_dir is not None and folder.name == config and any(folder.glob("*.source"))
     return folder if is_unpacked else locate(ARCHIVES[config], data_dir, config)

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from ..files.opening import FilePath
 from ..scoring.core.errors import shown
 from .corpus import SPLITS, Corpus, Row
-from .downloads import Place, RemoteFile, locate, sha256
+from .downloads import RemoteFile, locate, sha256
 from .orchid_file import SIDES, UNKNOWN, Debate, read_debates
 from .orchid_splits import crossing_topics, read_split_file, split_of_topic
 
@@ -31,13 +32,13 @@ _USERS_SPLITS = (
 _TESTED = "This loader was tested on two real debates plus generated ones, not on the full public file."
 
 # For each kind of oddity, the places where it was seen.
-Findings = defaultdict[str, list[str]]
+Oddities = defaultdict[str, list[str]]
 
 
-def read_orchid(config: str, data_dir: Place | None, split_file: Place | None) -> Corpus:
+def read_orchid(config: str, data_dir: FilePath | None, split_file: FilePath | None) -> Corpus:
     source = locate(SOURCE, data_dir)
     debates = read_debates(source)
-    found: Findings = defaultdict(list)
+    found: Oddities = defaultdict(list)
     if split_file is None:
         assigned = {debate.id: split_of_topic(debate.topic) for debate in debates}
     else:
@@ -80,7 +81,7 @@ def _some(places: Sequence[str]) -> str:
     return ", ".join(places[:3])
 
 
-def _inspect(debate: Debate, found: Findings) -> None:
+def _inspect(debate: Debate, found: Oddities) -> None:
     if "." in debate.id:
         found["Debates with an earlier one's competition, match and topic, kept with a suffix"].append(
             debate.id
@@ -98,7 +99,7 @@ def _inspect(debate: Debate, found: Findings) -> None:
             found["Empty turns, kept"].append(place)
 
 
-def _debate_rows(debate: Debate, _found: Findings) -> Iterator[Row]:
+def _debate_rows(debate: Debate, _found: Oddities) -> Iterator[Row]:
     yield {
         "competition": debate.competition,
         "match": debate.match,
@@ -109,7 +110,7 @@ def _debate_rows(debate: Debate, _found: Findings) -> Iterator[Row]:
     }
 
 
-def _stance_rows(debate: Debate, _found: Findings) -> Iterator[Row]:
+def _stance_rows(debate: Debate, _found: Oddities) -> Iterator[Row]:
     for position, turn in enumerate(debate.turns):
         if turn.stance != UNKNOWN:
             yield {
@@ -120,12 +121,12 @@ def _stance_rows(debate: Debate, _found: Findings) -> Iterator[Row]:
             }
 
 
-def _overall_rows(debate: Debate, found: Findings) -> Iterator[Row]:
+def _overall_rows(debate: Debate, found: Oddities) -> Iterator[Row]:
     if body := _body(debate, found):
         yield body | {"summary": TURN_SEPARATOR.join(turn.utterance for turn in debate.turns[-2:])}
 
 
-def _side_rows(debate: Debate, found: Findings) -> Iterator[Row]:
+def _side_rows(debate: Debate, found: Oddities) -> Iterator[Row]:
     if not (body := _body(debate, found)):
         return
     closings = {turn.stance: turn.utterance for turn in debate.turns[-2:]}
@@ -142,7 +143,7 @@ def _side_rows(debate: Debate, found: Findings) -> Iterator[Row]:
         yield row
 
 
-def _body(debate: Debate, found: Findings) -> Row | None:
+def _body(debate: Debate, found: Oddities) -> Row | None:
     """The debate without its closing statements; None, and counted, if it cannot be summarised."""
     turns, closings = debate.turns[:-2], debate.turns[-2:]
     utterances = [turn.utterance for turn in turns]
@@ -162,7 +163,7 @@ def _body(debate: Debate, found: Findings) -> Row | None:
     return None
 
 
-CONFIGS: dict[str, Callable[[Debate, Findings], Iterator[Row]]] = {
+CONFIGS: dict[str, Callable[[Debate, Oddities], Iterator[Row]]] = {
     "debates": _debate_rows,
     "stance": _stance_rows,
     "summary_overall": _overall_rows,

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..files.opening import FilePath
 from ..files.writing import whole_folder
 from ..scoring.core.errors import InputError
 from ..scoring.version import VERSION
 from .catalog import filled_rows, read_corpus
 from .corpus import ALL, Corpus
-from .downloads import Place
 from .loading import as_dataset
 
 _MARK = "Written by `orchid-eval data export`, layout 1."
@@ -23,7 +23,7 @@ _CREDITS = {
 
 
 def write_folder(
-    name: str, configs: Sequence[str], folder: Path, data_dir: Place | None, split_file: Place | None
+    name: str, configs: Sequence[str], folder: Path, data_dir: FilePath | None, split_file: FilePath | None
 ) -> list[str]:
     """Returns the notes on the data. An earlier export in `folder` is replaced; anything else is refused."""
     entries, notes = [], []

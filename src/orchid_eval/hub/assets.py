@@ -5,7 +5,6 @@ from pathlib import Path
 from ..scoring.registry import canonical_name
 
 PACKAGE = Path(__file__).resolve().parent.parent
-SCORING = PACKAGE / "scoring"
 # A wheel carries metrics/ and spaces/ inside the package; a checkout has them at its root.
 ASSETS = PACKAGE / "_assets" if (PACKAGE / "_assets").is_dir() else PACKAGE.parent.parent
 

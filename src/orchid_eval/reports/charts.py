@@ -21,12 +21,7 @@ class Estimate(NamedTuple):
 
 
 def interval_plot(
-    title: str,
-    estimates: Sequence[Estimate],
-    *,
-    zero: bool = False,
-    span: Sequence[float] | None = None,
-    digits: int = 2,
+    title: str, estimates: Sequence[Estimate], *, zero: bool = False, span: Sequence[float] | None = None
 ) -> Markup:
     """A dot and its interval for each estimate, on one axis: `span`, or the range of the estimates.
 
@@ -39,23 +34,21 @@ def interval_plot(
     place = placer(low, high)
     lines = []
     for label, value, interval in estimates:
-        text = f"{value:.{digits}f}"
+        text = f"{value:.2f}"
         shapes = [shape("zero", place(0))] if zero else []
         if interval:
-            text += f" [{interval[0]:.{digits}f}, {interval[1]:.{digits}f}]"
+            text += f" [{interval[0]:.2f}, {interval[1]:.2f}]"
             shapes.append(shape("range", place(max(interval[0], low)), place(min(interval[1], high))))
         lines.append(track(label, text, [*shapes, shape("point", place(value))]))
-    return figure(title, *lines, axis(f"{bound:.{digits}f}" for bound in (low, (low + high) / 2, high)))
+    return figure(title, *lines, axis(f"{bound:.2f}" for bound in (low, (low + high) / 2, high)))
 
 
-def bars(
-    title: str, values: Mapping[str, float], *, span: tuple[float, float] | None = None, digits: int = 2
-) -> Markup:
+def bars(title: str, values: Mapping[str, float], *, span: tuple[float, float] | None = None) -> Markup:
     """A bar from 0 to each value, on an axis that covers `span`, 0 and the values."""
     reach = [0.0, *(span or ()), *values.values()]
     place = placer(min(reach), max(reach))
     lines = [
-        track(label, f"{value:.{digits}f}", [shape("bar", *sorted([place(0), place(value)]))])
+        track(label, f"{value:.2f}", [shape("bar", *sorted([place(0), place(value)]))])
         for label, value in values.items()
     ]
     return figure(title, *lines, axis(f"{bound:g}" for bound in (min(reach), max(reach))))

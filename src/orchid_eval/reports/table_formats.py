@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from ..files.cells import cell_text, guard_formula, is_missing
+from ..files.cells import cell_text, is_missing
 from ..files.formats.row_writers import delimited_text
 from ..scoring.core.errors import unknown_name
 
@@ -66,7 +66,7 @@ class ScoreCell:
 
     def __html__(self) -> Markup:
         """The interval is set smaller, and on a phone below the score."""
-        interval = Markup(" <small>[{}]</small>").format(", ".join(map(decimals, self.interval)))
+        interval = Markup(" <small>{}</small>").format(bracketed(self.interval))
         return decimals(self.value) + self.mark.strip() + (interval if self.interval else Markup())
 
 
@@ -87,6 +87,10 @@ Cell = str | ScoreCell
 def decimals(value: float | None, digits: int = 2) -> str:
     """Never -0.00."""
     return MISSING if value is None else f"{value:z.{digits}f}"
+
+
+def bracketed(interval: Sequence[float] | None, digits: int = 2) -> str:
+    return f"[{', '.join(decimals(end, digits) for end in interval)}]" if interval else ""
 
 
 def lay_out(
@@ -121,9 +125,7 @@ def lay_out(
 
 
 def escape(text: str, layout: str = "table") -> str:
-    """One line that shows `text` as typed in that layout."""
-    if layout == "csv":
-        return guard_formula(text)
+    """One line that shows `text` as typed in that layout. CSV has a writer of its own."""
     text = _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], _LINE_BREAKS.sub(" ", text))
     if layout == "markdown":
         return _MARKDOWN.sub(r"\\\g<0>", text).translate(_HTML)

@@ -33,9 +33,9 @@ def study_status(
     for judgment in judgments:
         by_rater[judgment.rater].append(judgment)
     have_answered = set(map(str.casefold, by_rater))
-    for link in read_links(Path(next(filter(is_study_file, files)))):
-        if link.name != PROLIFIC and link.name.casefold() not in have_answered:
-            by_rater[link.name] = []
+    for name in read_links(Path(next(filter(is_study_file, files)))):
+        if name != PROLIFIC and name.casefold() not in have_answered:
+            by_rater[name] = []
     pairs = _pairs_by_rater(judgments)
     return {
         "kind": study.rules.kind,

@@ -55,23 +55,16 @@ def oracle(
     options: Mapping[str, Any],
 ) -> list[str]:
     """The sentences that, each alone, have the best ROUGE-L F1 against the reference."""
+    settings = {**options, "rouge_types": ["rougeL"], "use_aggregator": False}
     summaries = []
     for start in range(0, len(texts), _ORACLE_BATCH):
         candidates = [sentences(text, language) for text in texts[start : start + _ORACLE_BATCH]]
         predictions = [sentence for found in candidates for sentence in found]
         targets = [references[row] for row, found in enumerate(candidates, start) for _ in found]
-        merits = iter(_rouge_l(predictions, targets, metric, options))
+        scores = score(metric, predictions=predictions, references=targets, **settings) if predictions else {}
+        merits = iter(scores.get("rougeL", ()))
         summaries += [_best(found, list(islice(merits, len(found))), language, count) for found in candidates]
     return summaries
-
-
-def _rouge_l(
-    predictions: list[str], references: list[str], metric: str, options: Mapping[str, Any]
-) -> list[float]:
-    if not predictions:
-        return []
-    settings = {**options, "rouge_types": ["rougeL"], "use_aggregator": False}
-    return list(score(metric, predictions=predictions, references=references, **settings)["rougeL"])
 
 
 def _best(found: list[str], merits: list[float], language: str, count: int) -> str:

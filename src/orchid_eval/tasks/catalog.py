@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..analysis.comparison.findings import Origin
 from ..corpora.catalog import LANGUAGES, filled_rows, read_corpus
 from ..corpora.corpus import Corpus, Row, canonical_split
-from ..corpora.downloads import Place
+from ..files.opening import FilePath
 from ..files.predictions.systems import Given
 from ..scoring.core.errors import InputError, option_text, shown, unknown_name
 from ..scoring.registry import metric_class
@@ -185,8 +185,8 @@ def definition(name: str) -> Definition:
 def load_task(
     name: str,
     split: str = "test",
-    data_dir: Place | None = None,
-    split_file: Place | None = None,
+    data_dir: FilePath | None = None,
+    split_file: FilePath | None = None,
     recipe: str = "default",
     limit: int | None = None,
 ) -> Task:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ..corpora.downloads import Place
+from ..files.opening import FilePath
 from ..scoring.core.errors import InputError, option_text
 from . import baselines
 from .catalog import Task, definition, load_task
@@ -46,7 +46,7 @@ def predict_baseline(
     return Baseline(_predict(loaded, name, sentences or 1, seed), notes)
 
 
-def _released(task: Task, name: str, data_dir: Place | None) -> list[str]:
+def _released(task: Task, name: str, data_dir: FilePath | None) -> list[str]:
     if task.split != "test":
         raise InputError(f"The outputs of {name} were released for the test split alone.", option="split")
     gold, outputs = (

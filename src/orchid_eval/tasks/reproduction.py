@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..corpora.downloads import Place, locate
+from ..corpora.downloads import locate
 from ..corpora.orangesum import example_lines, repository_file
-from ..files.opening import read_bytes
+from ..files.opening import FilePath, read_bytes
 from ..scoring.core.errors import InputError, option_text
 from ..scoring.registry import score
 from .baselines import lead, oracle
@@ -83,7 +83,7 @@ class Figure(NamedTuple):
         return with_peer and abs(self.difference) <= self.tolerance
 
 
-def reproduce_orangesum(data_dir: Place | None, cross_check: bool) -> Iterator[Figure]:
+def reproduce_orangesum(data_dir: FilePath | None, cross_check: bool) -> Iterator[Figure]:
     for config, systems in _PUBLISHED_ROUGE.items():
         files = {name: released_lines(config, name, data_dir) for name in RELEASED[config]}
         gold, sources = files["gold"], files["source_documents"]
@@ -100,7 +100,7 @@ def reproduce_orangesum(data_dir: Place | None, cross_check: bool) -> Iterator[F
             yield Figure(config, "gold", key, published, 100 * novelty[key], NOVELTY_TOLERANCE)
 
 
-def released_lines(config: str, name: str, data_dir: Place | None) -> list[str]:
+def released_lines(config: str, name: str, data_dir: FilePath | None) -> list[str]:
     """One of the files that the authors released for the test split: "gold", or a system's outputs."""
     remote = RELEASED[config][name]
     if data_dir is not None and Path(data_dir).expanduser().is_file():

@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..analysis.comparison.breakdowns import LENGTHS
 from ..analysis.comparison.findings import Request, find
 from ..analysis.comparison.scored import configure_metrics
-from ..corpora.downloads import Place
 from ..files.cells import name_key
 from ..files.formats.reader import read_table
+from ..files.opening import FilePath
 from ..files.predictions.systems import Examples, read_systems
 from ..files.table import ONLY_COLUMN
 from ..reports.comparison.compare import Comparison
@@ -28,8 +29,8 @@ def score_task(
     systems: Mapping[str, Any],
     *,
     split: str = "test",
-    data_dir: Place | None = None,
-    split_file: Place | None = None,
+    data_dir: FilePath | None = None,
+    split_file: FilePath | None = None,
     recipe: str = "default",
     metrics: MetricNames = (),
     limit: int | None = None,
@@ -107,10 +108,7 @@ def compare_examples(
 
     `notes` follow the task's own in the report.
     """
-
-    def column(name: object, option: str) -> list[Any]:
-        return _column(name, option, examples, task, encoding)
-
+    column = partial(_column, examples=examples, task=task, encoding=encoding)
     usual_groups = task.grouping if task and groups else None
     group_name = usual_groups if isinstance(groups, bool) else groups
     breakdowns = [task.breakdown] if task and task.breakdown else []

@@ -1,6 +1,6 @@
 """Scores, intervals and paired tests for one set of examples."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -28,6 +28,11 @@ class Estimates:
     p_values: dict[str, float] = field(default_factory=dict)
     p_holm: dict[str, float] = field(default_factory=dict)
     differences: dict[str, list[float]] = field(default_factory=dict)
+
+    def picked(self, keys: Mapping[str, str | None]) -> "Estimates":
+        """The figures that `keys` asks for, as {new key: key here}, and in that order."""
+        parts = vars(self).values()
+        return Estimates(*({new: part[old] for new, old in keys.items() if old in part} for part in parts))
 
 
 @dataclass(frozen=True)

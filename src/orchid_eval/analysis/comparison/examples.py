@@ -22,13 +22,10 @@ class Ranking(NamedTuple):
 
     scored: Scored
     key: str
+    direction: int
 
     def values(self, system: str) -> Floats:
         return self.scored.example_scores(system)[self.key]
-
-    @property
-    def direction(self) -> int:
-        return self.scored.directions[self.key]
 
 
 def example_keys(findings: Findings) -> dict[str, Scored]:
@@ -45,7 +42,7 @@ def ranking(findings: Findings, key: str | None = None) -> Ranking:
         key = main if main in keys else next(iter(keys))
     if key not in keys:
         raise unknown_name("per-example score", key, keys)
-    return Ranking(keys[key], key)
+    return Ranking(keys[key], key, findings.directions[key])
 
 
 def shown_input(scored: Scored, system: str, name: str, row: int) -> Any:

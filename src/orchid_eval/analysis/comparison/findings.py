@@ -75,7 +75,14 @@ class Findings:
     @cached_property
     def scales(self) -> dict[str, int]:
         """Every score key in order, with what tables multiply it by."""
-        return {key: scale for scored in self.scored for key, scale in scored.scales.items()}
+        return {key: scored.metric.scale(own) for scored in self.scored for own, key in scored.keys.items()}
+
+    @cached_property
+    def directions(self) -> dict[str, int]:
+        """As `RowMetric.direction` gives them."""
+        return {
+            key: scored.metric.direction(own) for scored in self.scored for own, key in scored.keys.items()
+        }
 
     @cached_property
     def signatures(self) -> dict[str, str]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -34,16 +33,6 @@ class Scored:
 
     def keyed(self, values: Mapping[str, Any]) -> dict[str, Any]:
         return {self.keys[own_key]: value for own_key, value in values.items()}
-
-    @cached_property
-    def scales(self) -> dict[str, int]:
-        """What tables multiply each score by."""
-        return self.keyed({key: 1 if key in self.metric.unscaled_keys else 100 for key in self.keys})
-
-    @cached_property
-    def directions(self) -> dict[str, int]:
-        """As `RowMetric.direction` gives them."""
-        return self.keyed({key: self.metric.direction(key) for key in self.keys})
 
     def example_scores(self, system: str, rows: slice = slice(None)) -> Scores:
         return self.keyed(self.metric.example_scores(self.rows[system][rows]))

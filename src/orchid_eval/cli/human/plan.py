@@ -151,8 +151,7 @@ def _whole(least: int, most: int = 2**63 - 1) -> Callable[[str], int]:
 
 def _description(study: Study, systems: Sequence[str]) -> str:
     documents = len({id(item.document) for item in study.items})
-    rules, items = study.rules, len(study.items)
-    answers = items * rules.raters_per_item
+    rules, items, answers = study.rules, len(study.items), study.answers_planned
     people = math.ceil(answers / min(items, rules.items_per_rater or items))
     task = (
         f"ratings from {rules.lowest} to {rules.highest}"

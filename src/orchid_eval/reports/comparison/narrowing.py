@@ -40,7 +40,5 @@ def narrowed(findings: Findings, scores: Sequence[str], intervals: bool) -> Find
 
 
 def narrowed_estimates(found: Estimates, keys: Sequence[str], intervals: bool) -> Estimates:
-    kept = Estimates(
-        **{name: {key: by_key[key] for key in keys if key in by_key} for name, by_key in vars(found).items()}
-    )
+    kept = found.picked({key: key for key in keys})
     return kept if intervals else replace(kept, intervals={})

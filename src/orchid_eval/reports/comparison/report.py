@@ -107,7 +107,7 @@ def _distributions(findings: Findings, open_key: str) -> Iterator[Markup]:
     for key, scored in example_keys(findings).items():
         if not isinstance(scored.metric, LabelMetric):
             scale = findings.scales[key]
-            values = {system: Ranking(scored, key).values(system) * scale for system in findings.systems}
+            values = {system: scored.example_scores(system)[key] * scale for system in findings.systems}
             reach = np.concatenate([[0, scale], *values.values()])
             span = np.nanmin(reach), np.nanmax(reach)
             figures = (histogram(system, own[~np.isnan(own)], span=span) for system, own in values.items())

@@ -136,23 +136,14 @@ def _score_grid(
 ) -> tuple[list[str], list[list[Cell]]]:
     names, estimates = zip(*systems, strict=True)
     keys = list(estimates[0].scores)
-    by_key = [_score_cells(findings, key, estimates, on_screen) for key in keys]
+    has_tests = any(found.p_holm for found in findings.overall.systems.values())
+    by_key = [
+        score_cells(estimates, key, findings.scales[key], findings.directions[key], on_screen, has_tests)
+        for key in keys
+    ]
     if on_screen and len(keys) > max(_MOST_COLUMNS, len(names)):
         return ["score", *names], [[key, *cells] for key, cells in zip(keys, by_key, strict=True)]
     return ["system", *keys], [list(row) for row in zip(names, *by_key, strict=True)]
-
-
-def _score_cells(
-    findings: Findings, key: str, systems: Sequence[Estimates], on_screen: bool
-) -> list[ScoreCell]:
-    [direction] = (
-        scored.metric.direction(own)
-        for scored in findings.scored
-        for own in scored.keys
-        if scored.keys[own] == key
-    )
-    tests = any(found.p_holm for found in findings.overall.systems.values())
-    return score_cells(systems, key, findings.scales[key], direction, on_screen, tests)
 
 
 def score_cells(

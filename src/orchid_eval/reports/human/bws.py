@@ -9,10 +9,10 @@ from ...files.messages import counted
 from ...scoring.core.metric import Result
 from ..charts import Estimate, histogram
 from ..page import cards
-from ..table_formats import MISSING, decimals
+from ..table_formats import MISSING, bracketed, decimals
 from ..tables import ReportTable, p_text
 from .charts import diverging_bars
-from .output import Output, bounds, bracketed, interval_note, percent
+from .output import Output, bounds, interval_note, percent
 
 _MOST_BARS = 30
 

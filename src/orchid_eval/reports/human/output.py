@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from ..page import code, joined, note, section
-from ..table_formats import MISSING, decimals, lay_out
+from ..table_formats import MISSING, bracketed, decimals, lay_out
 from ..tables import ReportTable, annotated_tables
 
 
@@ -49,10 +49,6 @@ class Output(NamedTuple):
 
 def percent(share: float | None) -> str:
     return MISSING if share is None else f"{100 * share:.1f} %"
-
-
-def bracketed(interval: Sequence[float] | None, digits: int = 2) -> str:
-    return f"[{decimals(interval[0], digits)}, {decimals(interval[1], digits)}]" if interval else ""
 
 
 def with_interval(value: float | None, interval: Sequence[float] | None, digits: int = 2) -> str:

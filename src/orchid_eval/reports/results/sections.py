@@ -25,7 +25,7 @@ class Column(NamedTuple):
 
     @property
     def scale(self) -> int:
-        return 1 if self.own_key in self.metric.unscaled_keys else 100
+        return self.metric.scale(self.own_key)
 
 
 @dataclass
@@ -47,12 +47,7 @@ class Section:
         theirs = {
             key: keys.get(column.metric.name, {}).get(column.own_key) for key, column in self.columns.items()
         }
-        return Estimates(
-            **{
-                name: {key: figures[its] for key, its in theirs.items() if its in figures}
-                for name, figures in vars(found).items()
-            }
-        )
+        return found.picked(theirs)
 
     def add_tests(self, row: str, tested: Estimates) -> None:
         found = self.systems[row]

@@ -8,7 +8,7 @@ from ...scoring.core.errors import warn
 from ..comparison.narrowing import chosen_keys, narrowed_estimates
 from ..comparison.notes import SIGNIFICANT
 from ..comparison.tables import flat_figures, paired_test_tables, score_cells
-from ..table_formats import Cell, SmallCell, Span, decimals, lay_out
+from ..table_formats import Cell, SmallCell, Span, bracketed, lay_out
 from ..tables import ReportTable, annotated_tables
 from .sections import Section
 
@@ -81,10 +81,7 @@ def _cells(section: Section, key: str, names: Sequence[str], layout: str) -> lis
     for name, cell in zip(scored, filled, strict=True):
         cells[name] = cell, SmallCell()
         if layout == "latex" and cell.interval:
-            cells[name] = (
-                replace(cell, interval=()),
-                SmallCell(f"[{', '.join(map(decimals, cell.interval))}]"),
-            )
+            cells[name] = replace(cell, interval=()), SmallCell(bracketed(cell.interval))
     return [cells.get(name, (_NO_SCORE, SmallCell())) for name in names]
 
 

@@ -37,6 +37,11 @@ class RowMetric(Metric):
         return cls.display_names.get(key, key)
 
     @classmethod
+    def scale(cls, key: str) -> int:
+        """What tables multiply the score by."""
+        return 1 if key in cls.unscaled_keys else 100
+
+    @classmethod
     def direction(cls, key: str) -> int:
         """1 where a higher score is better, -1 where a lower one is, and 0 where it only describes."""
         return int("references" in cls.inputs)

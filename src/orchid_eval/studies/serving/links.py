@@ -6,7 +6,6 @@ import sqlite3
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from ...files.messages import listed
@@ -18,11 +17,6 @@ from ..storage.schema import ADD_LINKS, LINKS_VERSION
 # Everyone from Prolific shares one link, which is stored under no name. Prolific adds the rater's id to it.
 PROLIFIC = ""
 _PROLIFIC_ID = re.compile(r"[\w-]+", re.ASCII)
-
-
-class Link(NamedTuple):
-    name: str
-    key: str
 
 
 class LinkError(InputError):
@@ -49,37 +43,38 @@ def invite(path: Path, names: Sequence[str], url: str, *, prolific: bool = False
         with transaction(path, writing=True) as database:
             _add_links(database, names + [PROLIFIC] * prolific)
     page = url if urlsplit(url).path else f"{url}/"
-    return {link.name: f"{page}?key={link.key}" for link in read_links(path)}
+    return {name: f"{page}?key={key}" for name, key in read_links(path).items()}
 
 
-def read_links(path: Path) -> list[Link]:
+def read_links(path: Path) -> dict[str, str]:
+    """The key of each link, by its rater's name."""
     with transaction(path) as database:
         return _links(database)
 
 
-def linked_rater(links: Sequence[Link], query: Mapping[str, object]) -> str:
+def linked_rater(links: Mapping[str, str], query: Mapping[str, object]) -> str:
     """The rater whom the query of the page's address stands for."""
     key = str(query.get("key", "")).encode(errors="replace")
-    name = next((link.name for link in links if secrets.compare_digest(link.key.encode(), key)), None)
+    name = next((name for name, own in links.items() if secrets.compare_digest(own.encode(), key)), None)
     if name is None:
         raise LinkError("The address has no key, or one that is not this study's.")
     if name != PROLIFIC:
         return name
     participant = str(query.get("PROLIFIC_PID", ""))
-    is_invited = participant.casefold() in {link.name.casefold() for link in links}
+    is_invited = participant.casefold() in map(str.casefold, links)
     if is_invited or not _PROLIFIC_ID.fullmatch(participant):
         raise LinkError(f"Prolific's link came with {shown(participant)} as PROLIFIC_PID.")
     return participant
 
 
-def _links(database: sqlite3.Connection) -> list[Link]:
+def _links(database: sqlite3.Connection) -> dict[str, str]:
     if database.execute("PRAGMA user_version").fetchone()[0] < LINKS_VERSION:
-        return []
-    return [Link(*row) for row in database.execute("SELECT name, key FROM links ORDER BY rowid")]
+        return {}
+    return dict(database.execute("SELECT name, key FROM links ORDER BY rowid"))
 
 
 def _add_links(database: sqlite3.Connection, names: Sequence[str]) -> None:
-    linked = {link.name.casefold() for link in _links(database)}
+    linked = set(map(str.casefold, _links(database)))
     query = "SELECT folded_name, name FROM raters WHERE id IN (SELECT rater FROM assignments)"
     at_work = dict(database.execute(query))
     if known := [name for name in names if name and name.casefold() in linked | at_work.keys()]:

@@ -26,7 +26,7 @@ def serve_study(
     """
     backend = Backend(path, completion)
     links = read_links(path)
-    if any(link.name == PROLIFIC for link in links) and not (completion or "").strip():
+    if PROLIFIC in links and not (completion or "").strip():
         raise InputError(
             "Raters from Prolific need a completion code to be paid. Give the code or its address with "
             f"{option_text('completion')}.",
