@@ -226,3 +226,14 @@ def test_agreement_on_a_few_documents_may_be_luck(cli, write):
     judge = write(RATINGS, *rating_rows("judge", "model", truly), name="judge.csv")
     result = cli("correlate", people, "--judge", judge, "--level", "summary", "--json").json()
     assert (result["systems"], result["correlations"][0]["stands_in"]) == (list("Abcdef"), None)
+
+
+def test_a_retyped_name_is_one_model_and_an_unknown_mark_is_no_person(cli, write):
+    rows = ["1,gpt,model,fluency,a,1", "2,GPT,Model,fluency,a,2", "3,gpt,model,fluency,a,3"]
+    outcome = cli("human", "likert", write(RATINGS, *rows), "--json")
+    assert (outcome.json()["model"], outcome.json()["n"]) == ("gpt", 3)
+    assert "not read" not in outcome.stderr
+    unknown = "4,gpt,modle,fluency,a,5"
+    outcome = cli("human", "likert", write(RATINGS, *rows, unknown))
+    assert outcome.status == 2 and "line 5" in outcome.stderr
+    assert "neither model nor person" in cli("human", "likert", write(RATINGS, unknown)).stderr

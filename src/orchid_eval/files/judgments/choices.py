@@ -65,7 +65,7 @@ def extract_choices(file: JudgmentFile) -> Extract:
     columns["items"] = [list(filter(None, shown_items[row])) for row, _ in origins]
     for side, role in enumerate(("best", "worst")):
         columns[role] = [
-            choices[header][row] if (header := questions[aspect][side]) else None for row, aspect in origins
+            choices[own][row] if (own := questions[aspect][side]) else None for row, aspect in origins
         ]
     if "" not in questions:
         columns["aspects"] = [aspect for _, aspect in origins]

@@ -1,12 +1,12 @@
 """Keep each model's judgments apart from people's, and from those of other models."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ...scoring.core.errors import collected_warnings
-from ..cells import name_key
+from ...scoring.core.errors import collected_warnings, shown, warn
+from ..cells import name_key, spelling_key
 from ..formats.reader import read_table
 from ..opening import STANDARD_STREAM, FilePath
 from .headers import EXPECTED, LABELLED_BY, MODEL, find
@@ -14,6 +14,7 @@ from .judgment_file import JudgmentFile
 from .layout import Layout
 
 _MARKS = {name_key(mark) for mark in (MODEL, "model-labelled", "model-labeled", "LLM")}
+_PEOPLE = {"", "person", "people", "human"}
 
 
 def names_labellers(path: FilePath, layout: Layout) -> bool:
@@ -36,7 +37,7 @@ def by_labeller(
     are those of people's files, and apply to it only if it has them.
     """
     header, size = file.find(LABELLED_BY), len(file.table)
-    marked = [name_key(text) in _MARKS for text in file.texts(header)] if header else [False] * size
+    marked = _marked_rows(file, header) if header else [False] * size
     if not any(marked) and not is_judge:
         yield None, file.part(file.layout)
         return
@@ -44,11 +45,27 @@ def by_labeller(
     names = file.part(replace(layout, where=())).labels("raters").get("raters", [""] * size)
     rows: dict[str | None, list[int]] = defaultdict(list)
     is_all_models = not any(marked)
-    for row, name in enumerate(names):
+    spellings = {spelling_key(name): name for name, _ in reversed(Counter(names).most_common())}
+    usual = {name: spellings[spelling_key(name)] for name in set(names)}
+    for row, name in enumerate(map(usual.__getitem__, names)):
         rows[name or Path(file.table.name).stem if is_all_models or marked[row] else None].append(row)
     for model, own in rows.items():
         if model or not is_judge:
-            yield model, file.part(layout if model else file.layout, own)
+            part = file.part(layout if model else file.layout, own)
+            part.roles["who judged"] = [header] if header else []
+            yield model, part
+
+
+def _marked_rows(file: JudgmentFile, header: str) -> list[bool]:
+    """Which rows are a model's. A mark that is not understood must not pass for a person's in silence."""
+    texts = file.texts(header)
+    marked = [name_key(text) in _MARKS for text in texts]
+    if unknown := [row for row, text in enumerate(texts) if name_key(text) not in _MARKS | _PEOPLE]:
+        problem = f"{header} is {shown(texts[unknown[0]])}, neither {MODEL} nor person."
+        if any(marked):
+            raise file.table.error(unknown, f"{problem} Correct it.", header)
+        warn(f"{file.table.places(unknown)}: {problem} Write {MODEL} wherever a model judged.")
+    return marked
 
 
 def _as_far_as_it_fits(file: JudgmentFile) -> Layout:
