@@ -63,7 +63,7 @@ def pairing_doubts(systems: Mapping[str, Columns]) -> Iterator[str]:
         yield (
             f"{shown(system)}: about {100 * share:.0f} % of the predictions seem misplaced: they match their "
             f"own {side} little better than those of other examples.{example} Check that both are of the "
-            "same task and split, and in the same order."
+            "same task and split, and in the same order. If they are, the system largely ignores its input."
         )
 
 
