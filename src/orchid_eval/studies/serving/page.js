@@ -260,8 +260,9 @@ function build() {
 }
 
 function listen() {
-  // The second click of a double click would land on the next item.
-  const onClick = (id, action) => (part(id).onclick = (event) => event.detail > 1 || busy || action());
+  // The second click of a double click would land on the next item. After a failure, it is a retry.
+  const isRepeat = (event) => event.detail > 1 && !part("notice").classList.contains("problem");
+  const onClick = (id, action) => (part(id).onclick = (event) => isRepeat(event) || busy || action());
   onClick("save", save);
   onClick("correct", () => send({ action: "last" }));
   onClick("cancel", () => send({ action: "next" }));
