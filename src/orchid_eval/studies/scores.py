@@ -1,4 +1,4 @@
-"""Score human judgments, from tables or from a study, and correlate them with automatic scores."""
+"""Load human judgments, from tables or from a study, and correlate them with automatic scores."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,8 +10,8 @@ from ..analysis.correlation.answers import Answers, answers_by_aspect
 from ..analysis.correlation.judges import check_judges
 from ..analysis.correlation.levels import Correlation
 from ..analysis.correlation.pairing import pair, review_scored_texts
+from ..analysis.judgment_scores import judgment_metric, with_provenance
 from ..files.cells import spelling_key
-from ..files.judgments.headers import MODEL
 from ..files.judgments.labellers import names_labellers
 from ..files.judgments.reader import Judgments, Kind, Layout, read_judgments, selected_judgments
 from ..files.judgments.scores import AutomaticScores, read_scores
@@ -26,8 +26,6 @@ from .raters import rows_without
 from .results import gather, invalid_answers_error, review_balance
 from .storage.store import is_study_file, read_study
 from .study import Judgment, Study
-
-METRICS: dict[Kind, type[BestWorst] | type[Likert]] = {"bws": BestWorst, "likert": Likert}
 
 
 def load_judgments(
@@ -64,25 +62,6 @@ def first_labeller(found: Sequence[Judgments]) -> Judgments:
     return first
 
 
-def judgment_metric(judgments: Judgments, options: Mapping[str, Any]) -> BestWorst | Likert:
-    if options.get("details", True) is not True:
-        raise InputError(f"The details are always given here. For speed, use {option_text('resamples', 0)}.")
-    return METRICS[judgments.kind].configure({**judgments.options, **options, "details": True})
-
-
-def score_judgments(found: Sequence[Judgments], options: Mapping[str, Any]) -> Result:
-    """The result of one labeller; of several, people's with each model's under `model_labelled`."""
-    results = []
-    for judgments in found:
-        metric = judgment_metric(judgments, options)
-        with judgments.naming_lines():
-            results.append(_marked(metric.compute(judgments.columns), judgments))
-    if len(results) == 1:
-        return results[0]
-    people = results.pop(0) if found[0].model is None else {}
-    return people | {"model_labelled": results}
-
-
 def load_scores(
     files: Sequence[str],
     columns: Sequence[str],
@@ -111,7 +90,7 @@ def correlate(
     with judgments.naming_lines():
         paired = pair(metric, metric.check_examples(judgments.columns), automatic)
     correlation = Correlation(levels, resample_over, metric.resamples, metric.seed)
-    return _marked(correlation.result(paired, _human_signature(metric)), judgments)
+    return with_provenance(correlation.result(paired, _human_signature(metric)), judgments)
 
 
 def correlate_judges(
@@ -142,7 +121,9 @@ def correlate_judges(
     result = check_judges(answers(people), by_judge, correlation, _human_signature(metric))
     named = chain(people.columns.get("systems", ()), *people.columns.get("items", ()))
     spellings = {spelling_key(name): name for name in dict.fromkeys(named) if name}
-    return _marked(result | {"systems": [spellings.get(key, key) for key in result["systems"]]}, people)
+    return with_provenance(
+        result | {"systems": [spellings.get(key, key) for key in result["systems"]]}, people
+    )
 
 
 def _human_signature(metric: BestWorst | Likert) -> str:
@@ -211,16 +192,6 @@ def _people_of_study(
         return judgments
     # The metric applies its `on_invalid`. If that is to stop, every line is named.
     return replace(judgments, error=lambda _row, _problem: invalid_answers_error(given, can_go_on=True))
-
-
-def _marked(result: Result, judgments: Judgments) -> Result:
-    """With whose judgments it rests on."""
-    if judgments.excluded_raters:
-        result = result | {"excluded_raters": list(judgments.excluded_raters)}
-    if judgments.model is None:
-        return result
-    signature = f"{result['signature']}|model-labelled:{repr(judgments.model)[1:-1]}"
-    return result | {"labelled_by": MODEL, "model": judgments.model, "signature": signature}
 
 
 def _judged_texts(path: Path) -> dict[tuple[str, str], str]:

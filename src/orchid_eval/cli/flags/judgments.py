@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ...analysis.judgment_scores import METRICS, score_judgments
 from ...files.judgments.layout import LABEL_NAMES, parse_condition
 from ...files.judgments.reader import Judgments, Kind, Layout
 from ...files.judgments.scores import AutomaticScores
@@ -16,7 +17,7 @@ from ...reports.page import page
 from ...reports.table_formats import LAYOUTS, escape
 from ...scoring.core.errors import collected_warnings
 from ...scoring.core.metric import Result
-from ...studies.scores import METRICS, load_judgments, score_judgments
+from ...studies.scores import load_judgments
 from ..score.metrics import add_option
 from .files import add_table_arguments
 from .one_value import OneValue

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from ..core.columns import Columns, as_list, plain
-from ..core.errors import InputError, shown, warn
+from ..core.errors import InputError, option_text, shown, warn
 from ..core.judgment_columns import RowError, as_name, labels, quotient, sorted_codes
 from ..stats.bootstrap import Codes, Floats, group_codes
 
@@ -104,7 +104,8 @@ def _report_invalid(faults: Sequence[tuple[int, str, str]], size: int, on_invali
     row, column, problem = faults[0]
     count = f"{len(faults)} of {size} judgments are invalid"
     if on_invalid == "error":
-        fix = "set on_invalid=abstain to count their items as shown and none as chosen, or on_invalid=drop"
+        abstain, drop = (option_text("on_invalid", choice) for choice in ("abstain", "drop"))
+        fix = f"set {abstain} to count their items as shown and none as chosen, or {drop}"
         raise RowError.at(column, row, f"{problem}; {count}. Correct them, or {fix}.")
     if on_invalid == "drop" and len(faults) == size:
         raise InputError(f"Nothing is left to score: {count}. In the first, {column} {problem}.")

@@ -5,6 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from ...analysis.judgment_scores import METRICS, score_judgments
 from ...files.judgments.layout import parse_condition
 from ...files.judgments.reader import Kind, Layout, read_judgments
 from ...files.writing import write_text
@@ -14,7 +15,6 @@ from ...reports.page import note, section
 from ...scoring.core.columns import Columns, join_batches, row_count
 from ...scoring.core.errors import InputError
 from ...scoring.core.metric import Result
-from ...studies.scores import METRICS, score_judgments
 from ..answering import SCRATCH
 from ..examples import ENCODING, SHEET
 from ..form import Answer, Choice, Form, Switch, Text, Upload, names_in
