@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet
+PIP := $(BIN)/python -m pip install --quiet --no-compile
+# Python then compiles only the files that are imported, and keeps them for the next interpreter.
+unexport PYTHONDONTWRITEBYTECODE
 # rouge-chinese overwrites the rouge package, so the original lives in a folder of its own.
 ROUGE_PEER := .venv/peers
 # So do Inspect and lm-eval, whose pins clash with ours.
@@ -55,5 +57,5 @@ $(BIN)/python:
 
 .venv/.harnesses: requirements-harnesses.txt | $(BIN)/python
 	rm -rf $(HARNESSES)
-	$(PIP) --no-deps --no-compile --target $(HARNESSES) -r requirements-harnesses.txt
+	$(PIP) --no-deps --target $(HARNESSES) -r requirements-harnesses.txt
 	touch $@

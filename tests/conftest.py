@@ -109,6 +109,13 @@ def orchid(tmp_path):
 
 
 @pytest.fixture(autouse=True)
+def subprocesses_without_torch(request, monkeypatch):
+    """The core must not need it, and evaluate imports several times as fast without it."""
+    if not request.node.get_closest_marker("torch"):
+        monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "support" / "without_torch"))
+
+
+@pytest.fixture(autouse=True)
 def no_corpus_downloads(monkeypatch, tmp_path):
     """An empty cache, and for a host a loopback port that this test holds and nothing answers on."""
     with socket.socket() as unanswered:

@@ -72,7 +72,7 @@ def test_a_write_that_the_system_cuts_short_ends_cleanly(save, flag):
         "out.html": '<!doctype html><body><main class="orchid">old',
     }
     save(target, earlier[target])
-    save("p.txt", "pro\ncon\n" * 500)
+    save("p.txt", "pro\ncon\nmixed\n" * 500)
     before = tree()
     code = (
         "import resource, sys; from orchid_eval.cli.main import main; "

@@ -121,7 +121,7 @@ def test_each_exported_page_scores_with_the_package_hidden(names, export, tmp_pa
         assert f"evaluate.load(&#39;{source}&#39;)" in markup
 
 
-@pytest.mark.install
+@pytest.mark.release
 @pytest.mark.browser
 def test_a_new_environment_serves_the_page_and_runs_its_code(export, browser, tmp_path):  # noqa: F811
     from playwright.sync_api import expect

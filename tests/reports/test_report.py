@@ -112,6 +112,7 @@ def test_a_report_shows_texts_as_typed_and_needs_nothing_else(browser, cli, tmp_
     assert tab.locator("td.label").first.inner_text() == "<b>模型&{0}"
     assert f"{NAME}: 1 example" in tab.locator(".caption").all_inner_texts()
     assert tab.locator("h2").all_inner_texts() == [
+        "Warnings",  # Of the HTML entity.
         "Scores",
         "Differences",
         "Breakdowns",
