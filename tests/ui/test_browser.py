@@ -8,6 +8,7 @@ import pytest
 from orchid_eval.ui.site import PAGES
 from support.browser import browser, chromium, serve_cli  # noqa: F401
 from support.spaces import PAGE_NAMES, case_of, written
+from support.table_files import workbook
 
 pytestmark = pytest.mark.browser
 UPLOAD_LIMIT = 2**19
@@ -188,6 +189,15 @@ def test_a_comparison_gives_its_verdict_first_on_a_phone(visit):
         visitor.press()
         verdict.to_have_text(re.compile(words))
         verdict.to_be_in_viewport(ratio=1)
+
+
+def test_a_wrong_row_has_the_sheets_own_number_and_its_text(visit, tmp_path):
+    rows = [["发言", "prediction", "label"], ["我同意", "pro", "pro"], [], ["我不同意", "pro", "con"]]
+    (tmp_path / "run.xlsx").write_bytes(workbook(rows))
+    visitor = visit("orchid_stance_f1")
+    visitor.upload({"prediction_files": tmp_path / "run.xlsx"})
+    visitor.press("files")
+    visitor.expect(visitor.result.locator(".rows td")).to_have_text(["4", "con", "pro", "我不同意"])
 
 
 def test_eight_visitors_at_once_each_get_their_own_result_and_warning(visit):
