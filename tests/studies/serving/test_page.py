@@ -231,7 +231,8 @@ def test_on_a_phone_everything_stays_in_view_and_no_choice_is_lost(debates, brow
         page.tap("#correct")
         wait_for(page, "notice", "correcting")
         assert checked(page) == list("1234")
-        page.tap("#cancel")
+        # Cancel stands where Correct stood, so a tap this soon would be ignored as a double tap.
+        page.click("#cancel")
         page.wait_for_selector("#correct")
         assert checked(page) == ["3", "5"]
         page.reload()
