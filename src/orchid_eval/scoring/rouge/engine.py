@@ -19,8 +19,8 @@ from ..text.token_batch import number_tokens
 from .counts import batch_lcs, batch_ngrams, pair_lcs, pair_ngrams, pair_summary_lcs
 from .lcs_union import Sentences
 
-# All in characters. Under the first, divided among the ROUGE types, NumPy's cost a call outweighs its speed.
-_SMALL_CALL = 20_000
+# All in characters. Under the first, divided among the steps of a pair, NumPy costs more than it saves.
+_SMALL_CALL = 18_000
 _WORTH_A_THREAD = 60_000
 _CHUNK = 1_200_000
 _MOST_THREADS = 4
@@ -126,7 +126,7 @@ class CountEngine(Engine):
 
     def _pair_rows(self, predictions: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
         # Where each character is a token, arrays are worth their cost much sooner.
-        most = _SMALL_CALL // (10 if self.splitter.roles is character_roles else len(self.rouge_types))
+        most = _SMALL_CALL // (10 if self.splitter.roles is character_roles else 1 + len(self.rouge_types))
         if 30 * len(predictions) > most or sum(map(len, texts := [*predictions, *references])) > most:
             return super()._pair_rows(predictions, references)
         distinct = list(set(texts))

@@ -12,13 +12,15 @@ _WITHOUT_FORMAT_CHARACTERS = Translation(lambda char: "" if unicodedata.category
 # Invisible too, but classed as marks: the grapheme joiner and the variation selectors.
 _INVISIBLE_MARKS = re.compile("[\u034f\u180b-\u180d\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _SPACES_BETWEEN_HAN = re.compile(f"[ \t](?<=[{HAN}][ \t])[ \t]*(?=[{HAN}])")
+# NFKC leaves these alone, and their folded case is their lower case.
+_PLAIN_FRENCH = re.compile("[\n -~À-Þà-ÿŒœ«»’]*")
 # NFKC is 20 times faster on text that it need not change, so its most common changes are made first.
 _COMMON_FORMS = [(char, unicodedata.normalize("NFKC", char)) for char in "，：；？！（）…\xa0"]
 
 
 def fold(text: str) -> str:
     """NFKC and case folding, without invisible characters."""
-    if text.isascii():
+    if text.isascii() or _PLAIN_FRENCH.fullmatch(text):
         return text.lower()
     for char, form in _COMMON_FORMS:
         text = text.replace(char, form)
