@@ -10,37 +10,21 @@ from .scoring.core.errors import InputError, ScoreWarning
 from .scoring.version import VERSION as _VERSION
 
 if _TYPE_CHECKING:
-    from .corpora.chunking import chunk_debate
-    from .corpora.loading import load_dataset
-    from .hub.loading import load
-    from .hub.registration import register
-    from .integrations.rewards import reward
-    from .integrations.trainer.compute_metrics import compute_metrics
-    from .reports.comparison.compare import compare
-    from .runs.run import run
-    from .scoring.registry import score
-    from .scoring.stance.labels import read_stance
-    from .tasks.propagation import rouge_gap, side_inputs
-    from .tasks.score import score_task
+    from .corpora.chunking import chunk_debate as chunk_debate
+    from .corpora.loading import load_dataset as load_dataset
+    from .hub.loading import load as load
+    from .hub.registration import register as register
+    from .integrations.rewards import reward as reward
+    from .integrations.trainer.compute_metrics import compute_metrics as compute_metrics
+    from .reports.comparison.compare import compare as compare
+    from .runs.run import run as run
+    from .scoring.registry import score as score
+    from .scoring.stance.labels import read_stance as read_stance
+    from .tasks.propagation import rouge_gap as rouge_gap
+    from .tasks.propagation import side_inputs as side_inputs
+    from .tasks.score import score_task as score_task
 
 __version__ = _VERSION
-__all__ = [
-    "InputError",
-    "ScoreWarning",
-    "chunk_debate",
-    "compare",
-    "compute_metrics",
-    "load",
-    "load_dataset",
-    "read_stance",
-    "register",
-    "reward",
-    "rouge_gap",
-    "run",
-    "score",
-    "score_task",
-    "side_inputs",
-]
 
 # Imported on first use, which keeps `import orchid_eval` instant.
 _HOMES = {
@@ -58,6 +42,8 @@ _HOMES = {
     "score_task": "tasks.score",
     "side_inputs": "tasks.propagation",
 }
+__all__ = ["InputError", "ScoreWarning"]
+__all__ += _HOMES
 
 
 def __getattr__(name: str) -> object:

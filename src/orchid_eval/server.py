@@ -7,10 +7,11 @@ import os
 import socket
 import sys
 import time
+from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from .scoring.core.errors import InputError, MissingExtraError, option_text, warn
+from .scoring.core.errors import option_error, require_extra, warn
 
 if TYPE_CHECKING:
     import gradio
@@ -21,11 +22,8 @@ LOOPBACK = "127.0.0.1"
 def import_gradio(feature: str) -> ModuleType:
     """Call this before building a page: Gradio reports each Blocks to its makers as it is created."""
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
-    try:
-        import gradio
-    except ImportError:
-        raise MissingExtraError.of(feature, "app", "gradio") from None
-    return gradio
+    require_extra(feature, "app", "gradio")
+    return import_module("gradio")
 
 
 def serve(
@@ -82,22 +80,15 @@ def _check_address(host: str, port: int | None) -> bool:
 
     Returns whether it is loopback.
     """
-    host_option, port_option = option_text("host"), option_text("port")
     if port is not None and not 0 < port < 65536:
-        raise InputError(f"{port_option} must be from 1 to 65535, not {port}.", option="port")
+        raise option_error("port", f"must be from 1 to 65535, not {port}.")
     if not host.strip():
-        raise InputError(
-            f"{host_option} is empty. Give an address of this machine, or leave it out.", option="host"
-        )
+        raise option_error("host", "is empty. Give an address of this machine, or leave it out.")
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         with socket.create_server((host, port or 0), family=family) as probe:
             return ipaddress.ip_address(probe.getsockname()[0]).is_loopback
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise InputError(
-                f"Port {port} is in use. Choose another with {port_option}.", option="port"
-            ) from None
-        raise InputError(
-            f"Cannot listen on {host}: {error}. Check {host_option} and {port_option}."
-        ) from None
+            raise option_error("port", f"{port} is in use. Choose another.") from None
+        raise option_error("host", f"{host} cannot be listened on: {error}. Check it and the port.") from None

@@ -156,7 +156,7 @@ def test_scores_are_printed_even_if_a_file_cannot_be_written(cli):
         (("--report", "./ours.txt"), "one of the inputs"),
         (("--report", "out.csv", "--per-example", "out.csv"), "its own file"),
         (("--report", "out.html", "--per-example", "each.doc"), "which format"),
-        (("--report", "out.html", "--per-example", "each.txt"), "one column"),
+        (("--report", "out.html", "--per-example", "each.txt"), "End it in .csv"),
         (("--report", "-"), "standard output"),
     ],
 )
@@ -211,7 +211,7 @@ def test_the_report_repeats_the_warnings(cli):
     write("gaps.txt", ["", *OURS[1:]])
     assert cli(*ROUGE, "gaps.txt", "gold.txt", "--report", "out.html").status == 0
     page = Path("out.html").read_text(encoding="utf-8")
-    assert "1 of 36 examples have an empty" in page and "every prediction equals its reference" in page
+    assert "1 of 36 examples (the first is row" in page and "every prediction equals its reference" in page
 
 
 def test_scores_are_chosen_and_ordered_by_key_or_header(cli):

@@ -96,7 +96,7 @@ def test_the_tokenizer_sees_a_bounded_multiple_of_the_text():
     ("arguments", "options", "message"),
     [
         (("好", 2, lambda text: len(text) + 2), {}, "too small"),
-        (("好", 0), {}, "above 0"),
+        (("好", 0), {}, "1 or more"),
         (("好", 4), {"overlap": 4}, "from 0 to 3"),
         (("好", 4, "bert-base-chinese"), {}, "Give a tokenizer"),
         (("好", 4, str), {}, "tokens or their number"),

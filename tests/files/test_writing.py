@@ -130,7 +130,6 @@ def test_a_replaced_file_keeps_its_mode_and_its_links(save):
         ("folder.csv", [], "is a folder"),
         ("folder.csv/file/out.csv", [], "is a file, not a folder"),
         ("out.xlsx", [["x" * 32_768]], "32,767 at most"),
-        ("out.txt", [["a"], ["b\nc"]], "line breaks in row 2"),
     ],
 )
 def test_what_cannot_be_written_is_refused(save, target, rows, message):

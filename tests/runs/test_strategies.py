@@ -129,7 +129,7 @@ def test_answers_that_never_shrink_end_in_an_error(long_run, recorder, strategy)
         ("orchid-summary", {"stances": "gold"}, "is for orchid-summary-stance"),
         ("orchid-summary-stance", {"stances": "predict"}, "Did you mean 'predicted'"),
         ("orchid-stance", {"shots": 1000}, "Lower shots"),
-        ("orchid-stance", {"concurrency": 0}, "at least 1"),
+        ("orchid-stance", {"concurrency": 0}, "1 or more"),
         ("orchid-stance", {"temperature": 0.7}, "temperature"),
     ],
 )

@@ -69,7 +69,7 @@ def test_a_study_and_its_export_are_scored_without_a_named_rater_and_say_so(cli,
 
         mistyped = cli("human", "likert", file, "--exclude-rater", "Hsaty")
         assert mistyped.status == 2
-        assert "--exclude-rater: there is no rater 'Hsaty'. The raters are 'Ana'" in mistyped.stderr
+        assert "--exclude-rater names 'Hsaty', who is no rater. The raters are 'Ana'" in mistyped.stderr
         nobody = cli(*command, "--exclude-rater", "Ana", "--exclude-rater", "Bo")
         assert nobody.status == 2 and "Every rater is excluded" in nobody.stderr
 

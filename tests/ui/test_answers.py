@@ -288,7 +288,7 @@ def test_systems_whose_files_share_a_name_stay_apart(tmp_path):
         (
             "chinese_rouge",
             {"mode": "As ORCHID: the rouge package", "to_simplified": True},
-            "conflicts with compat",
+            "conflicts with “Tokens” (rouge)",
         ),
         ("faithfulness", {"predictions": "Oui. " * 201, "sources": "Oui."}, "MAX_MODEL_SENTENCES"),
         ("multilingual_bertscore", {"model": "someone/another-model"}, "Unknown choice"),

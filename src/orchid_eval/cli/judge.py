@@ -1,14 +1,13 @@
 """`orchid-eval judge`: a language model answers a planned study."""
 
 import argparse
-import json
 import sys
 
-from ..models.model import ModelOptions
+from ..files.formats.row_writers import json_text
 from ..models.opening import open_model
 from ..studies.judging.judge import Judging
 from ..studies.judging.report import judge_text
-from .flags.model import add_model_arguments, model_keywords, preview_text
+from .flags.model import add_model_arguments, model_options_from, preview_text
 from .flags.task import print_notes
 
 
@@ -22,25 +21,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the table of judgments, such as judge.csv; the same command resumes from the log beside it",
     )
-    parser.add_argument(
-        "--dry-run", action="store_true", help="show the first prompt and the number of calls; ask nothing"
-    )
     parser.add_argument("--json", action="store_true", help="print the checks on the judge as JSON")
     add_model_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options = ModelOptions(**model_keywords(arguments))
+    options = model_options_from(arguments)
     judging = Judging(arguments.study, arguments.output)
     with open_model(arguments.model, options) as model:
         if arguments.dry_run:
             print(preview_text(judging.preview(model), arguments.json))
             return
-        try:
-            result = judging.finish(model)
-        except KeyboardInterrupt:
-            print_notes([f"The answers so far are in {judging.log_path}. Run the same command to go on."])
-            raise
+        result = judging.finish(model)
     print_notes([judging.usage.summary])
     print(f"Wrote {judging.output}", file=sys.stderr)
-    print(json.dumps(result, ensure_ascii=False, indent=2) if arguments.json else judge_text(result))
+    print(json_text(result) if arguments.json else judge_text(result))

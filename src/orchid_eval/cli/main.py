@@ -74,8 +74,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except (InputError, MissingExtraError) as error:
         return _fail(str(error), BAD_INPUT)
-    except KeyboardInterrupt:
-        return _fail("interrupted", INTERRUPTED)
+    except KeyboardInterrupt as error:
+        return _fail(". ".join(["interrupted", *getattr(error, "__notes__", ())]), INTERRUPTED)
     except BrokenPipeError:
         _drop_unwritten_output()
         return CLOSED_PIPE

@@ -1,9 +1,9 @@
 """orchid-eval reproduce: published figures beside ours."""
 
 import argparse
-import json
 import sys
 
+from ..files.formats.row_writers import json_text
 from ..reports.table_formats import LAYOUTS, lay_out
 from ..tasks.reproduction import Figure, reproduce_orangesum
 from .flags.task import add_source_arguments
@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
     figures = list(reproduce_orangesum(arguments.data_dir, arguments.cross_check))
     if arguments.json:
         records = [f._asdict() | {"difference": f.difference, "agrees": f.agrees} for f in figures]
-        print(json.dumps({"format": 1, "figures": records}, indent=2))
+        print(json_text({"format": 1, "figures": records}))
     else:
         header = ["config", "system", "score", "published", "ours", "difference"]
         header += ["rouge-score", "agrees"] if arguments.cross_check else ["agrees"]

@@ -4,15 +4,15 @@ import argparse
 import sys
 from pathlib import Path
 
-from ..models.model import ModelOptions
 from ..models.opening import open_model
 from ..runs.evaluation import Evaluation, Scoring
 from ..runs.folder import FILES, REPORT
 from ..runs.method import STANCE_SOURCES, Method
 from ..runs.strategies import STRATEGIES
 from ..scoring.core.errors import InputError
-from .flags.model import add_model_arguments, model_keywords, preview_text
-from .flags.task import add_task_arguments, print_notes, task_keywords
+from ..scoring.core.options import from_fields
+from .flags.model import add_model_arguments, model_options_from, preview_text
+from .flags.task import add_task_arguments, print_notes
 from .score.metrics import add_metric_arguments, comparison_from, metrics_from
 from .score.outputs import add_output_arguments, check_outputs, write_outputs
 
@@ -21,9 +21,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s --task NAME --model MODEL [--endpoint URL] --output DIR [options]"
     parser.add_argument(
         "--output", required=True, metavar="DIR", help="the run's folder; the same command resumes in it"
-    )
-    parser.add_argument(
-        "--dry-run", action="store_true", help="show the first prompt and the number of calls; ask nothing"
     )
     add_task_arguments(parser, required=True)
     add_model_arguments(parser)
@@ -54,18 +51,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options = ModelOptions(**model_keywords(arguments))
+    options = model_options_from(arguments)
     own, shared = metrics_from(arguments)
-    keywords = task_keywords(arguments) | comparison_from(arguments)
-    scoring = Scoring(task=arguments.task, metrics=own, options=shared, **keywords)
-    method = Method(
-        prompt=arguments.prompt,
-        shots=arguments.shots,
-        seed=shared.get("seed", 0),
-        strategy=arguments.strategy,
-        stances=arguments.stances,
-    )
-    evaluation = Evaluation(scoring, method, arguments.output)
+    settings = vars(arguments) | comparison_from(arguments)
+    settings |= {"metrics": own, "options": shared, "seed": shared.get("seed")}
+    evaluation = Evaluation(from_fields(Scoring, settings), from_fields(Method, settings), arguments.output)
     folder = evaluation.folder.path
     own_files = {(folder / name).resolve() for name in FILES if name != REPORT}
     for path in filter(None, (arguments.report, arguments.per_example)):
@@ -78,10 +68,6 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.dry_run:
             print(preview_text(evaluation.preview(model)._asdict(), arguments.json))
             return
-        try:
-            comparison = evaluation.finish(model, lambda note: print_notes([note]))
-        except KeyboardInterrupt:
-            print_notes([f"The answers so far are in {folder}. Run the same command to go on."])
-            raise
+        comparison = evaluation.finish(model, lambda note: print_notes([note]))
     print(f"Wrote {folder / REPORT}", file=sys.stderr)
     write_outputs(arguments, comparison, inputs)

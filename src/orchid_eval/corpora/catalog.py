@@ -1,7 +1,7 @@
 """The datasets and their configs by name."""
 
 from ..files.opening import FilePath
-from ..scoring.core.errors import InputError, option_text, unknown_name
+from ..scoring.core.errors import InputError, option_error, unknown_name
 from . import orangesum, orchid
 from .corpus import ALL, Corpus, Row, split_names
 from .downloads import RemoteFile
@@ -37,9 +37,7 @@ def read_corpus(
     if name == "orchid":
         return orchid.read_orchid(config, data_dir, split_file)
     if split_file is not None:
-        raise InputError(
-            f"OrangeSum has its authors' splits. Leave out {option_text('split_file')}.", option="split_file"
-        )
+        raise option_error("split_file", "is for ORCHID: OrangeSum has its authors' splits. Leave it out.")
     return orangesum.read_orangesum(config, splits, data_dir)
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ..scoring.core.columns import as_list
 from ..scoring.core.errors import InputError, shown
+from ..scoring.core.options import check_option
 from .orchid import TURN_SEPARATOR
 
 _SENTENCE_END = re.compile(r"(?:[。！？!?…]+|\.(?=\s))[”’」』\"»)）]*\s*|\n\s*")
@@ -70,8 +71,7 @@ def _check(turns: list[Any], max_tokens: Any, tokenizer: Any, overlap: Any) -> N
         raise InputError(
             f"tokenizer is {shown(tokenizer)}. Give a tokenizer, or a function such as its encode."
         )
-    if not isinstance(max_tokens, Integral) or max_tokens < 1:
-        raise InputError(f"max_tokens must be a whole number above 0, not {shown(max_tokens)}.")
+    check_option("max_tokens", max_tokens, int, least=1)
     if not isinstance(overlap, Integral) or not 0 <= int(overlap) < int(max_tokens):
         raise InputError(f"overlap must be a whole number from 0 to {max_tokens - 1}, not {shown(overlap)}.")
 

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..files.opening import FilePath
-from ..scoring.core.errors import InputError, option_text
+from ..scoring.core.errors import InputError, option_error, option_text
 
 HOST = "https://raw.githubusercontent.com"
 RETRIES = 3
@@ -68,22 +68,17 @@ def locate(remote: RemoteFile, data_dir: FilePath | None, *other_names: str) -> 
     folder = Path(data_dir).expanduser()
     if folder.is_file():
         return folder
-    option = option_text("data_dir")
     if not folder.is_dir():
-        raise InputError(
-            f"{option} {folder} does not exist. Give the folder that holds {remote.path}.", option="data_dir"
-        )
+        raise option_error("data_dir", f"{folder} does not exist. Give the folder that holds {remote.path}.")
     parts = PurePosixPath(remote.path).parts
     names = [*("/".join(parts[start:]) for start in range(len(parts))), *other_names]
     for root in (folder, folder / remote.corpus):
         for name in names:
             if (root / name).exists():
                 return root / name
-    raise InputError(
-        f"{option} {folder} holds no {' or '.join(dict.fromkeys([parts[-1], remote.path]))}. "
-        f"Get {remote.url} and put it there, or leave {option} out to download it.",
-        option="data_dir",
-    )
+    wanted = " or ".join(dict.fromkeys([parts[-1], remote.path]))
+    fix = f"Get {remote.url} and put it there, or leave {option_text('data_dir')} out to download it."
+    raise option_error("data_dir", f"{folder} holds no {wanted}. {fix}")
 
 
 def fetch(remote: RemoteFile) -> Path:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..files.formats.json_values import read_json
+from ..scoring.core.columns import is_missing
 from ..scoring.core.errors import InputError, shown
 from ..scoring.text.normalization import fold
 
@@ -94,8 +95,7 @@ def _field(entry: Any, name: str, kind: type, place: str) -> Any:
 
 
 def _text(value: Any, name: str, place: str) -> str:
-    # pandas writes a missing value as NaN, the one value that differs from itself.
-    if value is None or value != value:
+    if is_missing(value):
         return ""
     if isinstance(value, list | dict):
         raise InputError(f"{place} has {shown(value)} as {name}. Make it a text.")

@@ -7,6 +7,7 @@ import unicodedata
 from decimal import Decimal
 from functools import lru_cache
 
+from ..scoring.core.columns import is_blank, is_missing
 from ..scoring.core.errors import InputError, shown
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++[.,]?[0-9]*+|[.,][0-9]+)(?:e[+-]?[0-9]+)?", re.IGNORECASE)
@@ -33,14 +34,6 @@ def _name_key(name: str) -> str:
     )
 
 
-def is_missing(value: object) -> bool:
-    return value is None or (isinstance(value, float) and math.isnan(value))
-
-
-def is_blank(value: object) -> bool:
-    return not value.strip() if isinstance(value, str) else is_missing(value)
-
-
 def cell_text(value: object) -> str:
     """The cell as it was typed: the 7.0 that a spreadsheet stores is "7", and a missing value is ""."""
     if isinstance(value, str):
@@ -52,6 +45,11 @@ def cell_text(value: object) -> str:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
+
+
+def names_in(text: str) -> list[str]:
+    """The entries of a comma-separated flag or field."""
+    return [name.strip() for name in text.replace("，", ",").split(",") if name.strip()]
 
 
 def tidied(text: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..scoring.core.errors import InputError, option_text
+from ..scoring.core.errors import InputError, option_error, option_text
 from .opening import STANDARD_STREAM, FilePath
 
 # The files that a command read. None stands for an option that was not given.
@@ -60,10 +60,7 @@ def check_report(path: FilePath | None, inputs: Inputs = ()) -> None:
         with Path(path).open("rb") as existing:
             start = existing.read(_REPORT_HEAD_BYTES)
         if start and _REPORT_MARK not in start:
-            raise InputError(
-                f"{option_text('report')} would overwrite {path}, which is no report. Choose another name.",
-                option="report",
-            )
+            raise option_error("report", f"would overwrite {path}, which is no report. Choose another name.")
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from http import HTTPStatus
 
-from ..scoring.core.errors import InputError, option_text, shown
+from ..scoring.core.errors import InputError, option_error, option_text, shown
 from ..scoring.version import VERSION
 
 
@@ -13,10 +13,8 @@ def check_push(owner: str) -> None:
     from huggingface_hub import get_token
 
     if not re.fullmatch(r"[A-Za-z0-9]+(?:[._-][A-Za-z0-9]+)*", owner):
-        raise InputError(
-            f"{option_text('push')} takes a Hub user or organisation, not {shown(owner)}. The Space is "
-            "always named after the metric, because evaluate looks for a file of that name."
-        )
+        why = "The Space is always named after the metric, because evaluate looks for a file of that name."
+        raise option_error("push", f"takes a Hub user or organisation, not {shown(owner)}. {why}")
     if not get_token():
         raise InputError("A push needs a Hub token that may write. Run `hf auth login`, or set HF_TOKEN.")
 

@@ -5,15 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from ..scoring.core.columns import Columns, as_list
-from ..scoring.core.errors import InputError, shown, unknown_name
+from ..scoring.core.errors import InputError, option_error, shown, unknown_name
 from ..scoring.core.label_metric import LabelMetric
 from ..scoring.core.row_metric import RowMetric
 from ..scoring.rouge.metric import Rouge
 from ..scoring.selection import row_metric_class
 from ..scoring.text.cleaning import remove_reasoning
 
-# Where a metric has these options, they suit what a model writes during training.
-_DEFAULTS = {"clean": True, "parse_text": True, "progress": False}
 _REASONING_OPENS = "<think>"
 # Too few to be taken for a placeholder, when they are one prompt's.
 _REVIEWED_ROWS = 2
@@ -89,8 +87,7 @@ class _Reward:
 
 def _configure(name: str, options: Mapping[str, Any]) -> RowMetric:
     kind = row_metric_class(name)
-    defaults = {option: value for option, value in _DEFAULTS.items() if option in kind.option_names()}
-    metric = kind.configure({**defaults, **options})
+    metric = kind.configure({kind.free_text_option: True, **kind.quiet_options, **options})
     if metric.corpus_inputs():
         raise InputError(
             f"With {shown(dict(options))}, each score depends on all the {metric.corpus_inputs()[0]}, so a "
@@ -117,9 +114,7 @@ def _for_one_score(metric: RowMetric, key: str | None) -> tuple[RowMetric, str]:
     if key not in detailed.example_scores(rows):
         raise unknown_name(f"{metric.name} key", key, detailed.example_scores(rows))
     if metric.direction(key) < 0:
-        raise InputError(
-            f"A reward is maximised, but a lower {key} is better. Choose another key.", option="key"
-        )
+        raise option_error("key", f"cannot be {key}: a reward is maximised, but a lower {key} is better.")
     return (plain if key in plain.example_scores(rows) else detailed), key
 
 

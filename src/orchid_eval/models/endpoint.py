@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..scoring.core.errors import InputError, option_text, shown
+from ..scoring.core.errors import InputError, option_error, option_text, shown
 from .model import Answer, CallError, Messages, ModelOptions
 from .tokens import OpaqueModel
 
@@ -31,7 +31,7 @@ class Endpoint(OpaqueModel):
         super().__init__(source, options, concurrency=8)
         self.origin = _checked_address(str(options.endpoint))
         if taken := [name for name in _OUR_FIELDS if name in self.generation]:
-            raise InputError(f"{option_text('generation')} cannot set {taken[0]}. Leave it out.")
+            raise option_error("generation", f"cannot set {taken[0]}. Leave it out.")
         self.generation = {"temperature": 0, **self.generation}
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):

@@ -1,13 +1,12 @@
 """A transformers model on this machine: a chat model, an encoder-decoder or a classifier."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
-from ..scoring.core.errors import InputError, option_text, warn
+from ..scoring.core.errors import InputError, option_error, option_text, warn
 from ..scoring.encoders.batches import batches, pad
 from ..scoring.encoders.devices import find_device
-from ..scoring.encoders.loading import load_model, window_size
+from ..scoring.encoders.loading import load_model, model_name, window_size
 from ..scoring.text.cleaning import remove_reasoning
 from .model import Answer, CallError, Messages, Model, ModelOptions
 from .tokens import chat_ids
@@ -45,7 +44,7 @@ class Local(Model):
         loaded.check_weights(loaded.model, "Give a trained chat model, encoder-decoder or classifier.")
         self._model, self._tokenizer, self._revision = loaded.model, loaded.tokenizer, loaded.revision
         window = window_size(self._model, self._tokenizer)
-        name = Path(source).resolve().name if Path(source).is_dir() else source
+        name = model_name(source)
         super().__init__(name, options, window, concurrency=8)
         # A model without a table of positions, such as T5, can read more than it was trained on.
         if (self.window or 0) > window and hasattr(self._model.config, "max_position_embeddings"):
@@ -101,7 +100,7 @@ class Local(Model):
 
     def _prepare_generation(self) -> None:
         if taken := [name for name in _OUR_OPTIONS if name in self.generation]:
-            raise InputError(f"{option_text('generation')} cannot set {taken[0]}. Leave it out.")
+            raise option_error("generation", f"cannot set {taken[0]}. Leave it out.")
         if self.generation.get("temperature") == 0:  # A server's way to say greedy.
             self.generation = {key: value for key, value in self.generation.items() if key not in _SAMPLING}
         self.generation = _GREEDY | {"do_sample": any(map(self.generation.get, _SAMPLING))} | self.generation

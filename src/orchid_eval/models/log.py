@@ -4,7 +4,7 @@ import hashlib
 import json
 import threading
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import asdict, fields
 from datetime import UTC, datetime
 from pathlib import Path
@@ -31,7 +31,7 @@ class Request(NamedTuple):
         return hashlib.sha256(json.dumps(self, sort_keys=True).encode()).digest()[:16]
 
 
-class AnswerLog:
+class AnswerLog(AbstractContextManager["AnswerLog"]):
     """Answers by request, for one model. Only their places in the file are kept in memory.
 
     Args:
@@ -93,10 +93,9 @@ class AnswerLog:
             if isinstance(outcome, Answer):
                 self._places[request.key] = place
 
-    def __enter__(self) -> "AnswerLog":
-        return self
-
-    def __exit__(self, *_error: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            error.add_note(f"The answers so far are in {self.path}. Run the same command to go on.")
         with self._access:
             self._opened.close()
 

@@ -1,12 +1,13 @@
 """What every kind of model offers, and the options that choose how it answers."""
 
 import json
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..scoring.core.errors import InputError, option_text
+from ..scoring.core.errors import InputError, option_error, option_text
 from ..scoring.core.options import check_option, option_types
 from ..scoring.text.cleaning import remove_reasoning
 
@@ -58,17 +59,14 @@ class ModelOptions:
 
     def __post_init__(self) -> None:
         for name, annotation in option_types(ModelOptions).items():
-            value = getattr(self, name)
-            check_option(option_text(name), value, annotation)
-            if name in _LEAST and value is not None and not value >= _LEAST[name]:
-                raise InputError(f"{option_text(name)} must be at least {_LEAST[name]}, not {value}.")
+            check_option(name, getattr(self, name), annotation, _LEAST.get(name))
         try:
             json.dumps(dict(self.generation or {}), allow_nan=False)
         except (TypeError, ValueError) as error:
-            raise InputError(f"{option_text('generation')} must hold plain JSON values: {error}.") from None
+            raise option_error("generation", f"must hold plain JSON values: {error}.") from None
 
 
-class Model(ABC):
+class Model(AbstractContextManager["Model"]):
     """A model that answers chats. `open_model` makes one; use it in a `with` block."""
 
     # Only a "chat" model can be expected to follow instructions.
@@ -131,9 +129,6 @@ class Model(ABC):
     @abstractmethod
     def answer(self, chats: Sequence[Messages]) -> list[Answer]:
         """An answer for each chat, or else a CallError or an InputError."""
-
-    def __enter__(self) -> "Model":
-        return self
 
     def __exit__(self, *_error: object) -> None:
         return None

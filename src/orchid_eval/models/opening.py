@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import fields
-from importlib import util
 
-from ..scoring.core.errors import InputError, MissingExtraError, option_text, shown
+from ..scoring.core.errors import (
+    InputError,
+    option_error,
+    option_text,
+    require_extra,
+    shown,
+)
 from .endpoint import Endpoint
 from .function import Function
 from .local import Local
 from .model import Messages, Model, ModelOptions
 
 ModelSource = str | os.PathLike[str] | Callable[[Messages], str]
-MODEL_OPTIONS = tuple(field.name for field in fields(ModelOptions))
 
 
 def open_model(model: ModelSource, options: ModelOptions) -> Model:
@@ -34,24 +37,19 @@ def open_model(model: ModelSource, options: ModelOptions) -> Model:
     elif not isinstance(model, str | os.PathLike) or not os.fspath(model).strip():
         raise InputError(f"The model must be a name, a folder or a function, not {shown(model)}.")
     if options.context_tokenizer is not None:
-        _require(option_text("context_tokenizer"), "transformers")
+        require_extra(option_text("context_tokenizer"), "models", "transformers")
     if callable(model):
         return Function(model, options)
     if options.endpoint is not None:
         _refuse(options, "a model on a server", "device")
         return Endpoint(os.fspath(model), options)
     _refuse(options, "a local model", "context_tokenizer")
-    _require(f"A model without {option_text('endpoint')} runs on this machine, and", "torch", "transformers")
+    feature = f"A model without {option_text('endpoint')} runs on this machine, and"
+    require_extra(feature, "models", "torch", "transformers")
     return Local(os.path.expanduser(model), options)  # noqa: PTH111 (Path would drop a leading "./")
 
 
 def _refuse(options: ModelOptions, kind: str, *names: str) -> None:
     for name in names:
         if getattr(options, name) not in (None, {}):
-            raise InputError(f"{option_text(name)} does not apply to {kind}. Leave it out.", option=name)
-
-
-def _require(feature: str, *packages: str) -> None:
-    for package in packages:
-        if util.find_spec(package) is None:
-            raise MissingExtraError.of(feature, "models", package)
+            raise option_error(name, f"does not apply to {kind}. Leave it out.")

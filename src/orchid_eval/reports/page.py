@@ -3,7 +3,7 @@
 Every function here and in `charts` escapes a plain `str` and trusts `Markup`, which is what they return.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from markupsafe import Markup
 
@@ -130,23 +130,3 @@ def example(heading: str, texts: Iterable[tuple[str, str]], more: str = "") -> M
     """A box of labelled texts, each plain or from `charts.highlighted`."""
     entries = joined(Markup('<dt>{}</dt><dd class="text">{}</dd>').format(*entry) for entry in texts)
     return Markup('<div class="example"><b>{}</b><dl>{}</dl>{}</div>').format(heading, entries, more)
-
-
-def html_table(
-    header: Sequence[str], rows: Iterable[Sequence[object]], caption: str = "", labels: int = 1
-) -> Markup:
-    """The first `labels` columns name the row; the rest are numbers. It scrolls sideways on a phone."""
-
-    def line(tag: str, cells: Sequence[object]) -> Markup:
-        return Markup("<tr>{}</tr>").format(
-            Markup().join(
-                Markup('<{0} class="{1}">{2}</{0}>').format(tag, "label" if place < labels else "value", cell)
-                for place, cell in enumerate(cells)
-            )
-        )
-
-    return Markup('{}<div class="scroll"><table><thead>{}</thead><tbody>{}</tbody></table></div>').format(
-        Markup('<p class="caption">{}</p>').format(caption) if caption else "",
-        line("th", header),
-        joined(line("td", row) for row in rows),
-    )

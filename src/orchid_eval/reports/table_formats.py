@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from ..files.cells import cell_text, is_missing
+from ..files.cells import cell_text
 from ..files.formats.row_writers import delimited_text
+from ..scoring.core.columns import is_missing
 from ..scoring.core.errors import unknown_name
 
 LAYOUTS = ("table", "markdown", "latex", "csv")
@@ -82,6 +83,12 @@ class Span(NamedTuple):
 
 
 Cell = str | ScoreCell
+
+
+def score_cell(value: float | None, interval: Sequence[float] | None, scale: int = 1, **style: Any) -> Cell:
+    if value is None:
+        return MISSING
+    return ScoreCell(scale * value, [scale * end for end in interval or ()], **style)
 
 
 def decimals(value: float | None, digits: int = 2) -> str:

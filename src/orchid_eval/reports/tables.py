@@ -1,11 +1,12 @@
 """A report's table, and tables with their notes as text or HTML."""
 
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from .page import html_table
+from .page import joined
 from .table_formats import Cell, Span, escape, lay_out
 
 
@@ -20,7 +21,17 @@ class ReportTable(NamedTuple):
     is_on_raters: bool = False
 
     def html(self) -> Markup:
-        return html_table(self.header, self.rows, self.caption, self.labels)
+        """It scrolls sideways on a phone."""
+        return Markup('{}<div class="scroll"><table><thead>{}</thead><tbody>{}</tbody></table></div>').format(
+            Markup('<p class="caption">{}</p>').format(self.caption) if self.caption else "",
+            self._html_row("th", self.header),
+            joined(self._html_row("td", row) for row in self.rows),
+        )
+
+    def _html_row(self, tag: str, cells: Sequence[Cell]) -> Markup:
+        cell = Markup('<{0} class="{1}">{2}</{0}>')
+        kinds = ["label"] * self.labels + ["value"] * len(cells)
+        return Markup("<tr>{}</tr>").format(Markup().join(map(cell.format, repeat(tag), kinds, cells)))
 
 
 def annotated_tables(

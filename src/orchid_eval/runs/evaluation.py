@@ -18,16 +18,13 @@ from ..scoring.core.errors import option_text, warn
 from ..scoring.selection import MetricNames, options_by_metric, row_metric_class
 from ..scoring.stance.labels import read_stance
 from ..scoring.version import VERSION
-from ..tasks.catalog import Task, load_task
+from ..tasks.catalog import SIDE_TASK, STANCE_TASK, Task, load_task
 from ..tasks.score import compare_examples, task_examples, task_metrics
 from .folder import RunFolder, read_run
-from .method import SIDE_TASK, STANCE_SOURCES, STANCE_TASK, Method, Questioner, side_turns
+from .method import STANCE_SOURCES, Method, Questioner, side_turns
 from .pipeline import Stances, review_stances, stances_of_run, turn_examples, turn_ids
 from .preview import Preview, preview
 from .strategies import Question, Strategy
-
-# A model's answers are free text.
-_READING = ("clean", "parse_text")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -178,14 +175,13 @@ class Evaluation:
 
 
 def _reading_free_text(task: Task, scoring: Scoring) -> dict[str, dict[str, Any]]:
-    """Each metric with its own options, among them those of `_READING` that the user left unset."""
+    """Each metric with its own options, and its `free_text_option` on unless the user set that."""
     added = options_by_metric(scoring.metrics, {}) if scoring.metrics else {}
     own: dict[str, dict[str, Any]] = {name: {} for name in task.metrics}
     own |= {row_metric_class(name).name: options for name, options in added.items()}
     for name, options in own.items():
-        for option in _READING:
-            if option in row_metric_class(name).option_names() and option not in scoring.options:
-                options.setdefault(option, True)
+        if (option := row_metric_class(name).free_text_option) not in scoring.options:
+            options.setdefault(option, True)
     return own
 
 

@@ -8,13 +8,12 @@ report.html
 """
 
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..files.formats.json_values import parse_json_sequence, read_json
-from ..files.formats.row_writers import write_rows
+from ..files.formats.row_writers import json_text, write_rows
 from ..files.opening import FilePath, read_text
 from ..files.writing import check_output, write_text
 from ..models.log import AnswerLog, check_same_settings
@@ -93,7 +92,7 @@ class RunFolder:
         if not (is_run(self.path) and len(log)):
             return
         before = _read_record(self.path)
-        stored, wanted = before["method"], json.loads(_as_json(record["method"]))
+        stored, wanted = before["method"], json.loads(json_text(record["method"]))
         was_pilot = before["scoring"].get("limit") not in (None, record["scoring"]["limit"])
         if stored.get("strategy") == "whole" and (was_pilot or not self._is_finished):
             # A text turned out too long. Those that fit are asked alike under every strategy.
@@ -113,7 +112,7 @@ class RunFolder:
 
     def write_result(self, comparison: Comparison) -> None:
         write_text(self.path / REPORT, comparison.to_html())
-        write_text(self.path / RESULT, _as_json(comparison.to_dict()))
+        write_text(self.path / RESULT, json_text(comparison.to_dict()) + "\n")
 
     @property
     def _is_finished(self) -> bool:
@@ -122,7 +121,7 @@ class RunFolder:
     def _write_record(self, record: Mapping[str, Any]) -> None:
         for name in (RESULT, REPORT, PREDICTIONS):
             (self.path / name).unlink(missing_ok=True)
-        write_text(self.path / RECORD, _as_json({"format": _FORMAT, **record}))
+        write_text(self.path / RECORD, json_text({"format": _FORMAT, **record}) + "\n")
 
 
 def _read_record(folder: Path) -> dict[str, Any]:
@@ -132,10 +131,3 @@ def _read_record(folder: Path) -> dict[str, Any]:
     if not (isinstance(record, dict) and all(isinstance(record.get(name), dict) for name in _SECTIONS)):
         raise InputError(f"{folder / RECORD} was not written by orchid-eval run. Name another folder.")
     return record
-
-
-def _as_json(value: Any) -> str:
-    def as_text(other: Any) -> str:
-        return os.fspath(other) if isinstance(other, os.PathLike) else repr(other)
-
-    return json.dumps(value, ensure_ascii=False, indent=2, default=as_text) + "\n"

@@ -8,14 +8,13 @@ from typing import Any
 from ..corpora.corpus import Row
 from ..files.opening import FilePath
 from ..models.model import Messages, Model
-from ..scoring.core.errors import InputError, option_text, unknown_name
+from ..scoring.core.errors import InputError, option_error, option_text, unknown_name
 from ..scoring.core.options import check_option
-from ..tasks.catalog import Task
+from ..tasks.catalog import SIDE_TASK, STANCE_TASK, Task
 from .prompts import Shot, input_field, our_template, read_template, task_messages
 from .shots import Shots
 from .strategies import FRAMES, STRATEGIES, Question, Strategy
 
-STANCE_TASK, SIDE_TASK = "orchid-stance", "orchid-summary-stance"
 STANCE_SOURCES = ("none", "gold", "predicted")
 # A summariser such as BARThez was tuned on texts alone.
 _BARE = {"answer": "{text}", "part": "{text}", "revise": "{previous}\n{text}", "merge": "{text}"}
@@ -32,17 +31,15 @@ class Method:
     stances: FilePath = "none"
 
     def check(self, task: str) -> None:
-        check_option(option_text("prompt"), self.prompt, str | os.PathLike | None)
-        check_option(option_text("stances"), self.stances, str | os.PathLike)
-        check_option(option_text("shots"), self.shots, int)
-        if self.shots < 0:
-            raise InputError(f"{option_text('shots')} must be 0 or more, not {self.shots}.", option="shots")
+        check_option("prompt", self.prompt, FilePath | None)
+        check_option("stances", self.stances, FilePath)
+        check_option("shots", self.shots, int, least=0)
         if self.strategy not in STRATEGIES:
             raise unknown_name("strategy", self.strategy, STRATEGIES)
         if self.stances not in STANCE_SOURCES and not os.path.isdir(self.stances):  # noqa: PTH112
             raise unknown_name("stances", self.stances, [*STANCE_SOURCES, f"a run folder of {STANCE_TASK}"])
         if self.stances != "none" and task != SIDE_TASK:
-            raise InputError(f"{option_text('stances')} is for {SIDE_TASK}. Leave it out.", option="stances")
+            raise option_error("stances", f"is for {SIDE_TASK}. Leave it out.")
         if self.strategy in FRAMES and (task == STANCE_TASK or self.shots):
             what = option_text("shots") if self.shots else STANCE_TASK
             raise InputError(

@@ -9,9 +9,9 @@ from ..corpora.orchid_file import UNKNOWN
 from ..files.opening import FilePath
 from ..scoring.core.errors import InputError
 from ..scoring.stance.labels import read_stance
+from ..tasks.catalog import STANCE_TASK
 from ..tasks.propagation import side_inputs
 from .folder import read_run
-from .method import STANCE_TASK
 
 # A stance for each turn's id. None is an answer that names none, and goes to neither side.
 Stances = Mapping[str, str | None]

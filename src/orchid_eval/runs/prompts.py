@@ -8,9 +8,9 @@ from typing import Any
 from ..files.opening import FilePath, file_name, read_text
 from ..models.model import Messages
 from ..scoring.core.errors import InputError
+from ..scoring.stance.labels import STANCE_WORDS
 from ..tasks.catalog import TASKS
 
-STANCE_WORDS = {"pro": "正方", "con": "反方", "mixed": "混合"}
 # Other braces, as in an example of JSON, are text.
 _FIELD = re.compile(r"\{\{ *([A-Za-z_]+) *\}\}|\{ *([A-Za-z_]+) *\}")
 _INPUT_NAMES = ("text", "utterance")

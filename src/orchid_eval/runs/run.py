@@ -7,6 +7,7 @@ from ..files.opening import FilePath
 from ..models.model import ModelOptions
 from ..models.opening import ModelSource, open_model
 from ..reports.comparison.compare import Comparison
+from ..scoring.core.options import from_fields
 from ..scoring.selection import MetricNames
 from .evaluation import Evaluation, Scoring
 from .method import Method
@@ -77,34 +78,9 @@ def run(
     Example:
         run("orchid-stance", "Qwen/Qwen3-8B", endpoint="http://localhost:8000/v1", output="runs/qwen")
     """
-    model_options = ModelOptions(
-        endpoint=endpoint,
-        name=name,
-        max_tokens=max_tokens,
-        generation=generation,
-        context_tokens=context_tokens,
-        context_tokenizer=context_tokenizer,
-        concurrency=concurrency,
-        retries=retries,
-        timeout=timeout,
-        device=device,
-    )
-    scoring = Scoring(
-        task=task,
-        split=split,
-        data_dir=data_dir,
-        split_file=split_file,
-        recipe=recipe,
-        limit=limit,
-        metrics=metrics,
-        groups=groups,
-        by=by,
-        baselines=baselines,
-        options=options,
-    )
-    method = Method(
-        prompt=prompt, shots=shots, seed=options.get("seed", 0), strategy=strategy, stances=stances
-    )
-    evaluation = Evaluation(scoring, method, output)
+    # Each argument is a field of one of the three groups of settings.
+    arguments = locals() | {"seed": options.get("seed")}
+    model_options = from_fields(ModelOptions, arguments)
+    evaluation = Evaluation(from_fields(Scoring, arguments), from_fields(Method, arguments), output)
     with open_model(model, model_options) as opened:
         return evaluation.finish(opened)

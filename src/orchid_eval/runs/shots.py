@@ -1,14 +1,15 @@
 """Draw solved examples from the train split, to show before the scored one."""
 
 import random
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice, zip_longest
 
 from ..corpora.corpus import Row
+from ..scoring.core.columns import grouped
 from ..scoring.core.errors import InputError, option_text, warn
+from ..scoring.stance.labels import STANCE_WORDS
 from ..tasks.catalog import Task
-from .prompts import STANCE_WORDS, Shot, input_field
+from .prompts import Shot, input_field
 
 
 class Shots:
@@ -25,10 +26,8 @@ class Shots:
         self._task, self._count, self._seed = train, count, seed
         self._input = input_field(train.name)
         self._field = field or self._input
-        by_stance = defaultdict(list)
-        for row in random.Random(seed).sample(train.rows, len(train.rows)):
-            by_stance[row.get("label") or row.get("stance")].append(row)
-        self._pools = list(by_stance.values())
+        rows = random.Random(seed).sample(train.rows, len(train.rows))
+        self._pools = list(grouped((row.get("label") or row.get("stance") for row in rows), rows).values())
         self._has_warned = False
 
     def for_example(self, example: Row, references: Sequence[str]) -> list[Shot]:

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from ..files.messages import counted, listed
-from ..scoring.core.errors import InputError, option_text, shown, warn
+from ..scoring.core.errors import InputError, option_error, shown, warn
 
 LONGEST_NAME = 80
 
@@ -29,10 +29,7 @@ def rows_without(raters: Sequence[object], excluded: Sequence[str]) -> list[int]
     unwanted = {rater_name(name).casefold(): name for name in excluded}
     if unknown := [name for key, name in unwanted.items() if key not in keys.values()]:
         known = f"The raters are {listed(list(map(shown, keys)))}." if keys else "The files name no raters."
-        raise InputError(
-            f"{option_text('exclude_raters')}: there is no rater {shown(unknown[0])}. {known}",
-            option="exclude_raters",
-        )
+        raise option_error("exclude_raters", f"names {shown(unknown[0])}, who is no rater. {known}")
     rows = [row for row, rater in enumerate(raters) if keys.get(rater) not in unwanted]
     if not rows:
         raise InputError("Every rater is excluded, so nothing is left to score.", option="exclude_raters")

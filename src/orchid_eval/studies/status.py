@@ -1,12 +1,12 @@
 """How far a study has come, and how each rater is doing."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import permutations
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
+from ..scoring.core.columns import grouped
 from .results import answers_given, gather, without_invalid
 from .serving.links import PROLIFIC, read_links
 from .storage.store import is_study_file
@@ -29,9 +29,7 @@ def study_status(
     """
     study, judgments = gather(files, encoding, sheet)
     judgments = without_invalid(judgments, "drop")
-    by_rater: dict[str, list[Judgment]] = defaultdict(list)
-    for judgment in judgments:
-        by_rater[judgment.rater].append(judgment)
+    by_rater = grouped((judgment.rater for judgment in judgments), judgments)
     have_answered = set(map(str.casefold, by_rater))
     for name in read_links(Path(next(filter(is_study_file, files)))):
         if name != PROLIFIC and name.casefold() not in have_answered:
@@ -43,7 +41,7 @@ def study_status(
         "planned": study.answers_planned,
         "chance": 1 / len(study.questions[0].choices),
         "raters": {
-            rater: _pace(by_rater[rater]) | _agreement(study, pairs[rater])
+            rater: _pace(by_rater[rater]) | _agreement(study, pairs.get(rater, ()))
             for rater in sorted(by_rater, key=str.casefold)
         },
     }
@@ -51,14 +49,9 @@ def study_status(
 
 def _pairs_by_rater(judgments: Sequence[Judgment]) -> dict[str, list[Pair]]:
     """Each of a rater's judgments, with every other rater's of the same item and aspect."""
-    alike = defaultdict(list)
-    for judgment in judgments:
-        alike[judgment.item.code, judgment.aspect].append(judgment)
-    pairs = defaultdict(list)
-    for group in alike.values():
-        for own, other in permutations(group, 2):
-            pairs[own.rater].append((own, other))
-    return pairs
+    alike = grouped(((judgment.item.code, judgment.aspect) for judgment in judgments), judgments)
+    pairs = [pair for group in alike.values() for pair in permutations(group, 2)]
+    return grouped((own.rater for own, _ in pairs), pairs)
 
 
 def _pace(judgments: Sequence[Judgment]) -> dict[str, Any]:

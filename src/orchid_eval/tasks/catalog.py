@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral
 from typing import Any, NamedTuple
 
 from ..analysis.comparison.findings import Origin
@@ -11,11 +10,13 @@ from ..corpora.catalog import LANGUAGES, filled_rows, read_corpus
 from ..corpora.corpus import Corpus, Row, canonical_split
 from ..files.opening import FilePath
 from ..files.predictions.systems import Given
-from ..scoring.core.errors import InputError, option_text, shown, unknown_name
+from ..scoring.core.errors import unknown_name
+from ..scoring.core.options import check_option
 from ..scoring.registry import metric_class
 from .baselines import lead, majority, usual_sentence_count
 
 RECIPES = ("default", "paper")
+STANCE_TASK, SIDE_TASK = "orchid-stance", "orchid-summary-stance"
 
 
 class Definition(NamedTuple):
@@ -192,10 +193,7 @@ def load_task(
 ) -> Task:
     """The arguments are those of `score_task`."""
     dataset, config, *_ = definition(name)
-    if limit is not None and (isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1):
-        raise InputError(
-            f"{option_text('limit')} takes a whole number above 0, not {shown(limit)}.", option="limit"
-        )
+    check_option("limit", limit, int | None, least=1)
     if recipe not in RECIPES:
         raise unknown_name("recipe", recipe, RECIPES)
     split = canonical_split(split)

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ..files.opening import FilePath
-from ..scoring.core.errors import InputError, option_text
+from ..scoring.core.errors import InputError, option_error
 from . import baselines
 from .catalog import Task, definition, load_task
 from .reproduction import SYSTEMS, released_lines
@@ -27,10 +27,7 @@ def predict_baseline(
     if name not in suitable:
         raise InputError(f"{task} has no {name} baseline. Choose from: {', '.join(suitable)}.")
     if sentences is not None and (config == "stance" or name in SYSTEMS or sentences < 1):
-        raise InputError(
-            f"{option_text('sentences')} takes a number above 0, and is for extractive baselines alone.",
-            option="sentences",
-        )
+        raise option_error("sentences", "takes a number above 0, and is for extractive baselines alone.")
     # So that oracle is the paper's EXT-ORACLE unless the user asks otherwise.
     loaded = load_task(task, **{"recipe": "paper" if dataset == "orangesum" else "default", **task_keywords})
     if name in SYSTEMS:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..corpora.downloads import locate
 from ..corpora.orangesum import example_lines, repository_file
 from ..files.opening import FilePath, read_bytes
-from ..scoring.core.errors import InputError, option_text
+from ..scoring.core.errors import InputError, option_error
 from ..scoring.registry import score
 from .baselines import lead, oracle
 
@@ -104,10 +104,7 @@ def released_lines(config: str, name: str, data_dir: FilePath | None) -> list[st
     """One of the files that the authors released for the test split: "gold", or a system's outputs."""
     remote = RELEASED[config][name]
     if data_dir is not None and Path(data_dir).expanduser().is_file():
-        raise InputError(
-            f"{option_text('data_dir')} is one file. Give the folder that holds {remote.path}.",
-            option="data_dir",
-        )
+        raise option_error("data_dir", f"is one file. Give the folder that holds {remote.path}.")
     path = locate(remote, data_dir)
     lines = example_lines(read_bytes(path), str(path))
     if len(lines) != 1500:

@@ -3,11 +3,13 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from ..files.cells import names_in
 from ..files.predictions.systems import Examples, Reading, read_systems
-from ..scoring.core.errors import InputError, option_text
+from ..scoring.core.errors import option_error
 from ..scoring.core.label_metric import LabelMetric
 from ..scoring.core.metric import Metric
-from .form import Choice, Form, Page, Switch, Text, Upload, names_in
+from ..scoring.core.options import from_fields
+from .form import Choice, Form, Page, Switch, Text, Upload, filled_in
 from .limits import INPUT_ROWS
 from .pasted import pasted_rows
 
@@ -57,7 +59,7 @@ def text_page(
         reading=reading_fields("prediction", side),
         more_options=[*more_options, CLEAN],
         runs_a_model=metric.needs_model,
-        **rest,
+        **{"compared": {rest["title"]: {}}, **rest},
     )
 
 
@@ -71,20 +73,14 @@ def read_examples(form: Form, metric: type[Metric], systems: Sequence[str] = ("p
 
 
 def _uploaded(form: Form, needs: Collection[str], labels: bool) -> Examples:
-    reading = Reading(
-        prediction_columns=names_in(form["prediction_column"]),
-        reference_columns=names_in(form.get("reference_column", "")),
-        source_column=form.get("source_column", "").strip() or None,
-        id_column=form["id_column"].strip() or None,
-        ignore_ids=form["ignore_ids"],
-        encoding=form[ENCODING.key].strip() or None,
-        sheet=form[SHEET.key].strip() or None,
-    )
+    columns = {
+        f"{side}_columns": names_in(form.get(f"{side}_column", "")) for side in ("prediction", "reference")
+    }
     return read_systems(
         form[PREDICTION_FILE.key],
         form.get(REFERENCE_FILES.key, ()),
         sources=next(iter(form.get(SOURCE_FILE.key, ())), None),
-        reading=reading,
+        reading=from_fields(Reading, filled_in(form) | columns),
         labels=labels,
         needs=needs,
     )
@@ -94,7 +90,7 @@ def _pasted(form: Form, needs: Collection[str], systems: Sequence[str]) -> Examp
     boxes = {key: form.get(key, "").replace("\r\n", "\n") for key in (*systems, *needs)}
     for key, text in boxes.items():
         if not text.strip():
-            raise InputError(f"{option_text(key)} is empty. Paste one example a line, or upload files.")
+            raise option_error(key, "is empty. Paste one example a line, or upload files.")
     rows = {key: [text] for key, text in boxes.items()} if form.get(WHOLE_TEXT.key) else pasted_rows(boxes)
     predictions = {key: rows[key] for key in systems}
     return Examples(predictions, rows.get("references"), rows.get("sources"), ids=None, columns={}, paths=())

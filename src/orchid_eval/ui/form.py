@@ -6,6 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from ..files.predictions.systems import Examples
 from ..scoring.core.limits import Limit
 
 # The visitor's value for each field's key. It has the pasted or the uploaded fields, never both.
@@ -79,6 +80,10 @@ class Page:
     limits: Mapping[Limit, str] = field(default_factory=dict)
     # Its worked example waits for the first visit, and it scores for one visitor at a time.
     runs_a_model: bool = False
+    # Refuses what is too much for that model.
+    check_size: Callable[[Examples], None] = lambda examples: None
+    # Its entries in the menu of the page that compares systems, each with the metric's options.
+    compared: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def fields(self, uploaded: bool) -> list[AnyField]:
         inputs = self.uploads if uploaded else self.pasted
@@ -94,10 +99,10 @@ def switched_on(form: Form, switches: Sequence[Switch]) -> dict[str, bool]:
     return {switch.key: True for switch in switches if form.get(switch.key)}
 
 
+def filled_in(form: Form) -> dict[str, Any]:
+    """The form's values, with None for a text that was left blank."""
+    return {key: value.strip() or None if isinstance(value, str) else value for key, value in form.items()}
+
+
 def element_id(heading: str) -> str:
     return heading.lower().replace(" ", "-")
-
-
-def names_in(text: str) -> list[str]:
-    """The entries of a comma-separated field."""
-    return [name.strip() for name in text.replace("，", ",").split(",") if name.strip()]

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from markupsafe import Markup
 
-from ..files.formats.row_writers import delimited_text
+from ..files.formats.row_writers import delimited_text, json_text
 from ..files.messages import counted, listed
 from ..files.predictions.systems import Examples
 from ..scoring.core.errors import InputError
@@ -14,7 +14,7 @@ from ..scoring.core.row_metric import RowMetric, Scores
 from ..scoring.stats.bootstrap import FEW_GROUPS
 from .examples import CLEAN, read_examples
 from .form import Answer, Form, switched_on
-from .snippets import as_json, metric_code
+from .snippets import metric_code
 from .views import EXAMPLES_SHOWN, Tile, tiles
 
 _Metric = TypeVar("_Metric", bound=RowMetric)
@@ -27,9 +27,7 @@ class ScoredSystem(Generic[_Metric]):
         form: Form,
         options: Mapping[str, Any],
         check_size: Callable[[Examples], None] = lambda examples: None,
-        **unshown: Any,
     ) -> None:
-        """`unshown` are options that change no number, and so stay out of the code."""
         examples = read_examples(form, metric)
         check_size(examples)
         options = {**options, **switched_on(form, [CLEAN])}
@@ -42,7 +40,7 @@ class ScoredSystem(Generic[_Metric]):
         given = {"predictions": predictions, "references": examples.references, "sources": examples.sources}
         self.examples, self.options = examples, options
         self.inputs: dict[str, Any] = {name: given[name] for name in metric.inputs}
-        self.metric = metric.configure({**options, **unshown, "details": True})
+        self.metric = metric.configure({**options, **metric.quiet_options, "details": True})
         self.columns = self.metric.check_examples(self.inputs)
         self.rows = self.metric.rows(self.columns)
         self.result = self.metric.summarize(self.rows)
@@ -82,7 +80,7 @@ class ScoredSystem(Generic[_Metric]):
             signatures=[self.result["signature"]],
             code=code,
             downloads={
-                "result.json": as_json(self.result),
+                "result.json": json_text(self.result),
                 "per-example.csv": delimited_text(list(table), zip(*table.values(), strict=True)),
                 **inputs_file,
             },

@@ -11,16 +11,18 @@ from ..scoring.registry import METRICS
 from . import pages
 from .form import Page
 from .layout import banner, blocks, draw, html_box
+from .pages.compare import compare_page
 
 if TYPE_CHECKING:
     import gradio
 
 
 def _find_pages() -> dict[str, Page]:
-    """The `PAGE` of each file in pages/: the metrics' in the registry's order, then the others."""
+    """The `PAGE` of each file in pages/: in the registry's order, and then the one that compares."""
     modules = [import_module(f"{pages.__name__}.{file.name}") for file in iter_modules(pages.__path__)]
     found = {module.PAGE.name: module.PAGE for module in modules if hasattr(module, "PAGE")}
-    return {name: found[name] for name in METRICS if name in found} | found
+    of_metrics = {name: found[name] for name in METRICS if name in found}
+    return of_metrics | {"compare": compare_page(of_metrics.values())}
 
 
 PAGES = _find_pages()

@@ -6,14 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ..files.formats.row_writers import json_text
 from ..scoring.registry import MODULE_NAMES
 
 INPUTS_FILE = "inputs.json"
 _LONGEST_INLINE = 1500
-
-
-def as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=1, default=str)
 
 
 def metric_code(
@@ -28,7 +25,7 @@ def metric_code(
 def call_code(
     library: str, preparation: str, function: str, inputs: Mapping[str, Any], options: Mapping[str, Any]
 ) -> tuple[str, dict[str, str]]:
-    text = as_json(inputs)
+    text = json_text(inputs)
     # NaN has no literal in Python.
     if len(text) > _LONGEST_INLINE or "NaN" in text or "Infinity" in text:
         files, arguments = {INPUTS_FILE: text}, ["**inputs"]

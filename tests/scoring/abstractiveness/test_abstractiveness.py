@@ -136,11 +136,11 @@ def test_any_text_scores_and_a_copy_is_never_novel(prediction, source, lang):
 @pytest.mark.parametrize(
     ("prediction", "source", "options", "message"),
     [
-        ("", "il pleut", {}, "1 of 1 predictions have no tokens"),
-        ("il pleut", "...", {}, "1 of 1 sources have no tokens"),
-        ("下雨", "今天下雨", {"lang": "fr"}, 'lang="zh"'),
-        ("下雨", "今天下雨", {"compat": "barthez"}, 'lang="zh"'),
-        ("été", "un été", {"lang": "zh"}, 'lang="fr"'),
+        ("", "il pleut", {}, "1 of 1 examples .* a prediction with no tokens"),
+        ("il pleut", "...", {}, "1 of 1 examples .* a source with no tokens"),
+        ("下雨", "今天下雨", {"lang": "fr"}, "lang='zh'"),
+        ("下雨", "今天下雨", {"compat": "barthez"}, "lang='zh'"),
+        ("été", "un été", {"lang": "zh"}, "lang='fr'"),
     ],
 )
 def test_likely_mistakes_are_named(prediction, source, options, message):

@@ -8,7 +8,7 @@ import pytest
 
 import orchid_eval
 from orchid_eval import InputError, ScoreWarning
-from orchid_eval.scoring.faithfulness.entailment import load_entailment_model
+from orchid_eval.scoring.faithfulness.metric import Faithfulness
 from support import tiny_models
 from support.tiny_nli import nli
 
@@ -23,7 +23,7 @@ PAIR = {"predictions": ["La salle était vide. Le maire a planté 300 arbres."],
 
 @pytest.fixture
 def tiny_score(tiny_nli):
-    load_entailment_model(tiny_nli, None).kept.clear()
+    Faithfulness(model_type=tiny_nli).model().kept.clear()
     return partial(orchid_eval.score, NAME, model_type=tiny_nli)
 
 
@@ -150,7 +150,7 @@ def test_clean_drops_reasoning(tiny_score):
 def test_scores_do_not_depend_on_batching(tiny_score, tiny_nli, monkeypatch):
     pairs = [(text(1 + seed % 3, seed), text(9, -seed)) for seed in range(1, 21)]
     alone = [tiny_score(predictions=[summary], sources=[source])["faithfulness"] for summary, source in pairs]
-    load_entailment_model(tiny_nli, None).kept.clear()
+    Faithfulness(model_type=tiny_nli).model().kept.clear()
     monkeypatch.setattr("orchid_eval.scoring.faithfulness.support._SENTENCES_AT_ONCE", 25)
     summaries, sources = zip(*pairs, strict=True)
     together = tiny_score(predictions=summaries, sources=sources, use_aggregator=False)["faithfulness"]
@@ -166,7 +166,7 @@ def test_the_model_reads_each_sentence_once_however_long_the_source(tiny_score, 
 def test_the_kept_inferences_are_bounded(tiny_score, tiny_nli, monkeypatch):
     monkeypatch.setattr("orchid_eval.scoring.faithfulness.entailment._INFERENCES_KEPT", 3)
     tiny_score(predictions=[text(9, 1)], sources=[text(9, 2)])
-    assert len(load_entailment_model(tiny_nli, None).kept) == 3
+    assert len(Faithfulness(model_type=tiny_nli).model().kept) == 3
 
 
 def test_a_long_run_shows_progress(tiny_score, capsys, monkeypatch):

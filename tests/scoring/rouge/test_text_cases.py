@@ -87,8 +87,8 @@ def test_a_batch_with_no_token_at_all(name):
         (FR, SUPPORT, {}, "Use chinese_rouge"),
         (FR, SUPPORT, {"compat": "rouge-score"}, "Use chinese_rouge"),
         (ZH, SUPPORT, {"compat": "rouge-score"}, "without compat"),
-        (ZH, SUPPORT, {"compat": "rouge", "tokenizer": "space"}, 'tokenizer="jieba"'),
-        (ZH, "我们支持", {"tokenizer": "space"}, 'tokenizer="jieba"'),
+        (ZH, SUPPORT, {"compat": "rouge", "tokenizer": "space"}, "tokenizer='char'"),
+        (ZH, "我们支持", {"tokenizer": "space"}, "tokenizer='char'"),
         (ZH, "un élève", {}, "Use french_rouge"),
     ],
 )

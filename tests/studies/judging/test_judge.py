@@ -214,7 +214,9 @@ def test_summaries_of_one_side_are_asked_which_side_they_argue(cli, judge, serve
 @pytest.mark.torch
 def test_local_models(cli, one_aspect, output, tmp_path):
     words = ("judge", one_aspect("likert", documents=1), "-o", output, "--max-tokens", 3, "--model")
-    assert "Give a chat model" in cli(*words, tiny_models.save(tmp_path / "bart", *tiny_models.bart())).stderr
+    assert (
+        "must be a chat model" in cli(*words, tiny_models.save(tmp_path / "bart", *tiny_models.bart())).stderr
+    )
     model, tokenizer = tiny_models.gpt()
     model.config.n_positions = 1024
     folder = tiny_models.save(tmp_path / "gpt", tiny_models.seeded(type(model), model.config), tokenizer)

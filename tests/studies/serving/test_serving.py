@@ -108,7 +108,7 @@ def test_a_busy_port_is_named(cli, tmp_path):
         port = taken.getsockname()[1]
         outcome = cli("human", "serve", study, "--port", port)
     assert outcome.status == 2
-    assert f"Port {port} is in use" in outcome.stderr
+    assert f"--port {port} is in use" in outcome.stderr
 
 
 @pytest.mark.parametrize("password", [None, "secret"])

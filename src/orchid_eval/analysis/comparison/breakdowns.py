@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from ...scoring.core.columns import Column, as_column, as_list, check_texts, plain
-from ...scoring.core.errors import InputError, option_text, shown, unknown_name
+from ...scoring.core.columns import Column, as_column, as_list, check_texts, grouped, is_blank, plain
+from ...scoring.core.errors import InputError, option_error, shown, unknown_name
 from ...scoring.core.limits import Limit
 from ...scoring.stats.bootstrap import Codes, group_codes
 
@@ -54,31 +53,21 @@ def split(by: By, size: int, references: Any, sources: Any) -> dict[str, Parts]:
 
 def _by_value(name: str, values: Any, size: int) -> Parts:
     labels = [label or BLANK for label in _labels(name, one_value_each(name, values, size))]
-    distinct = list(dict.fromkeys(labels))
-    PARTS.check(len(distinct), f"The breakdown {name}")
-    parts = dict(zip(distinct, _rows_of_each(group_codes(labels)), strict=True))
-    return {label: parts[label] for label in sorted(parts, key=_natural_order)}
+    parts = grouped(labels, range(size))
+    PARTS.check(len(parts), f"The breakdown {name}")
+    return {label: np.array(parts[label]) for label in sorted(parts, key=_natural_order)}
 
 
 def _by_length(name: str, texts: Any, size: int) -> Parts:
     """Quarters by length. Texts of one length stay together, so there may be fewer than four."""
     if texts is None:
-        raise InputError(
-            f"The breakdown by {name} needs the source texts: give {option_text('sources')}.",
-            option="sources",
-        )
+        raise option_error("sources", f"must be given: the breakdown by {name} needs the source texts.")
     firsts = [text if isinstance(text, str) else text[0] for text in one_value_each(name, texts, size)]
     lengths = np.array([len(text) for text in check_texts(name, firsts)])
     limits = np.unique(np.quantile(lengths, [0.25, 0.5, 0.75], method="inverted_cdf"))
-    return {
-        f"{lengths[rows].min()}-{lengths[rows].max()} characters": rows
-        for rows in _rows_of_each(np.searchsorted(limits, lengths))
-    }
-
-
-def _rows_of_each(codes: Codes) -> list[Codes]:
-    order = np.argsort(codes, kind="stable")
-    return [order[start:end] for start, end in pairwise([0, *np.bincount(codes).cumsum()])]
+    quarters = np.searchsorted(limits, lengths)
+    parts = (np.flatnonzero(quarters == quarter) for quarter in np.unique(quarters))
+    return {f"{lengths[rows].min()}-{lengths[rows].max()} characters": rows for rows in parts}
 
 
 def one_value_each(name: str, values: Any, size: int) -> Column:
@@ -99,8 +88,7 @@ def _labels(name: str, column: Column) -> list[str | None]:
             raise InputError(f"{name}[{row}] is {shown(value)}. Give one text or number for each example.")
         if isinstance(value, float) and value.is_integer():
             value = int(value)
-        is_missing = value is None or type(value).__name__ == "NAType" or value != value
-        labels.append(None if is_missing else str(value).strip() or None)
+        labels.append(None if is_blank(value) else str(value).strip())
     return labels
 
 

@@ -70,14 +70,8 @@ def differing_rows(before: Floats, after: Floats, count: int) -> list[int]:
     return [int(row) for row in rows[np.lexsort((turn, -np.abs(gaps[rows])))[:count]]]
 
 
-def check_count(count: int) -> int:
-    check_option("count", count, int)
-    if count < 1:
-        raise InputError(f"The number of examples to show must be 1 or more, not {count}.")
-    return count
-
-
 def largest_differences(findings: Findings, system: str | None, key: str | None, count: int) -> list[Record]:
+    check_option("count", count, int, least=1)
     first, *others = findings.systems
     if not others:
         raise InputError(f"Differences need two systems, and there is only {shown(first)}.")
@@ -100,7 +94,7 @@ def largest_differences(findings: Findings, system: str | None, key: str | None,
             },
             "reference": _reference(findings, row),
         }
-        for row in differing_rows(before, after, check_count(count))
+        for row in differing_rows(before, after, count)
     ]
 
 

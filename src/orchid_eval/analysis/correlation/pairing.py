@@ -12,7 +12,7 @@ from ...scoring.bws.judgments import Design, checked_choices
 from ...scoring.bws.metric import BestWorst
 from ...scoring.core.columns import Columns
 from ...scoring.core.errors import InputError, option_text, shown, warn
-from ...scoring.core.judgment_columns import mean_of_known, quotient
+from ...scoring.core.judgment_columns import mean_of_known
 from ...scoring.likert.metric import Likert
 from ...scoring.likert.ratings import ALL_SYSTEMS, OVERALL, Ratings
 from ...scoring.stats.bootstrap import Floats
@@ -99,13 +99,7 @@ def _system_names(judged: Sequence[str], automatic: AutomaticScores) -> dict[str
 
 def _of_ratings(metric: Likert, columns: Columns, by_summary: bool) -> HumanScores:
     ratings = Ratings(columns, metric.scale)
-    entries = ratings.entries()
-    documents = ratings.documents if by_summary else [""]
-    cells = (entries.unit * by_summary, entries.row, entries.aspect)
-    sums, counts = np.zeros((2, len(documents), len(ratings.systems), len(ratings.aspects)))
-    np.add.at(sums, cells, entries.numerator)
-    np.add.at(counts, cells, 1)
-    means = quotient(sums, counts)
+    documents, means = ratings.documents if by_summary else [""], ratings.means(by_summary)
     grids = dict(zip(ratings.aspects, np.moveaxis(means, -1, 0), strict=True))
     if len(grids) > 1:
         grids[OVERALL] = mean_of_known(means)

@@ -1,7 +1,6 @@
 """orchid-eval data: list, download, describe and export the datasets, and write a task's inputs."""
 
 import argparse
-import json
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from ...corpora.corpus import ALL
 from ...corpora.description import describe
 from ...corpora.downloads import cache_folder, fetch
 from ...corpora.parquet_folder import write_folder
+from ...files.formats.row_writers import json_text
 from ...reports.table_formats import lay_out
 from ...tasks.catalog import TASKS
 from ..flags.one_value import OneValue
@@ -77,7 +77,7 @@ def _describe(arguments: argparse.Namespace) -> None:
     ]
     if arguments.json:
         document = {"format": 1, "dataset": arguments.dataset, "configs": described}
-        print(json.dumps(document, ensure_ascii=False, indent=2))
+        print(json_text(document))
     else:
         print("\n\n".join(f"{config['signature']}\n{_table(config['splits'])}" for config in described))
     print_notes(note for config in described for note in config["notes"])

@@ -9,13 +9,11 @@ from ...files.formats.json_values import parse_json
 from ...files.formats.row_writers import check_rows_output, json_line, write_rows
 from ...reports.table_formats import lay_out
 from ...scoring.core.errors import InputError, unknown_name
-from ...tasks.catalog import Task, load_task
+from ...tasks.catalog import SIDE_TASK, STANCE_TASK, Task, load_task
 from ...tasks.propagation import side_inputs
 from ...tasks.score import task_predictions
 from ..flags.one_value import OneValue
 from ..flags.task import add_task_arguments, print_notes, required_task
-
-_SIDE_TASK = "orchid-summary-stance"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     output.add_argument(
         "--field", action=OneValue, metavar="NAME", help="print this field alone, one example a line"
     )
-    group = parser.add_argument_group("side_text from predicted stances", f"For {_SIDE_TASK}.")
+    group = parser.add_argument_group("side_text from predicted stances", f"For {SIDE_TASK}.")
     group.add_argument(
         "--stances", action=OneValue, metavar="FILE", help="predictions for the same split of orchid-stance"
     )
@@ -38,8 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.stances is None and (arguments.label_map or arguments.parse_text):
         raise InputError("--label-map and --parse-text say how to read --stances. Add it, or leave them out.")
-    if arguments.stances is not None and arguments.task != _SIDE_TASK:
-        raise InputError(f"--stances builds each side's input, so it needs --task {_SIDE_TASK}.")
+    if arguments.stances is not None and arguments.task != SIDE_TASK:
+        raise InputError(f"--stances builds each side's input, so it needs --task {SIDE_TASK}.")
     task = required_task(arguments)
     read = [task.corpus.source, arguments.split_file, arguments.stances]
     if arguments.output:
@@ -71,7 +69,7 @@ def _from_predicted_stances(task: Task, arguments: argparse.Namespace) -> dict[s
     label_map = parse_json(arguments.label_map, "--label-map") if arguments.label_map else {}
     if not isinstance(label_map, dict):
         raise InputError('--label-map must be a JSON object, as in {"LABEL_0": "pro"}.')
-    stance = load_task("orchid-stance", task.split, arguments.data_dir, arguments.split_file)
+    stance = load_task(STANCE_TASK, task.split, arguments.data_dir, arguments.split_file)
     predictions = dict(zip(stance.ids, task_predictions(stance, arguments.stances), strict=True))
     return side_inputs(task.rows, predictions, label_map=label_map, parse_text=arguments.parse_text)
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from ...files.opening import FilePath
 from ...files.predictions.systems import Examples, Given, Reading, read_systems
+from ...scoring.core.options import from_fields
 from .one_value import OneSheet, OneValue
 
 
@@ -60,20 +61,12 @@ def read_examples(
     given: Given | None = None,
 ) -> Examples:
     """`read_systems`, with the flags of `add_file_arguments`."""
-    reading = Reading(
-        prediction_columns=arguments.prediction_column,
-        reference_columns=arguments.reference_column,
-        source_column=arguments.source_column,
-        id_column=arguments.id_column,
-        ignore_ids=arguments.ignore_ids,
-        encoding=arguments.encoding,
-        sheet=arguments.sheet,
-    )
+    columns = {f"{side}_columns": vars(arguments)[f"{side}_column"] for side in ("prediction", "reference")}
     return read_systems(
         predictions,
         arguments.references,
         sources=arguments.sources,
-        reading=reading,
+        reading=from_fields(Reading, vars(arguments) | columns),
         labels=labels,
         needs=needs,
         given=given,

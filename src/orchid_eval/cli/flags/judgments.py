@@ -1,12 +1,13 @@
 """What `human bws`, `human likert` and `correlate` share: reading judgments, options and output."""
 
 import argparse
-import json
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...analysis.judgment_scores import METRICS, score_judgments
+from ...files.cells import names_in
+from ...files.formats.row_writers import json_text
 from ...files.judgments.layout import LABEL_NAMES, parse_condition
 from ...files.judgments.reader import Judgments, Kind, Layout
 from ...files.judgments.scores import AutomaticScores
@@ -70,7 +71,7 @@ def add_columns_argument(group: "argparse._ActionsContainer", name: str, meaning
         f"--{name}-columns",
         f"--{name}-column",
         action="extend",
-        type=_names,
+        type=names_in,
         default=[],
         metavar="A,B",
         help=meaning,
@@ -119,18 +120,10 @@ def write_output(
     inputs: Sequence[str],
 ) -> None:
     """The report comes first, as a closed pipe ends the command; the scores are printed even if it fails."""
-    output = labelled_output(result, show).noting_excluded(result.get("excluded_raters", ()))
+    output = labelled_output(result, show)
     try:
         if arguments.report is not None:
             write_text(arguments.report, page(output.title, output.html(cautions)), inputs)
             print(f"Wrote {arguments.report}", file=sys.stderr)
     finally:
-        print(
-            json.dumps(result, ensure_ascii=False, indent=2)
-            if arguments.json
-            else output.text(arguments.format)
-        )
-
-
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",")]
+        print(json_text(result) if arguments.json else output.text(arguments.format))

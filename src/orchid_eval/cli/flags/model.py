@@ -1,14 +1,14 @@
 """The flags that choose a model and how it answers, for every command that asks one."""
 
 import argparse
-import json
 from collections.abc import Mapping
 from typing import Any
 
+from ...files.formats.row_writers import json_text
 from ...models.endpoint import KEY_VARIABLE
 from ...models.model import ModelOptions
-from ...models.opening import MODEL_OPTIONS
 from ...scoring.core.errors import InputError, shown
+from ...scoring.core.options import from_fields
 from ..score.metrics import add_option
 from .one_value import OneValue
 
@@ -53,25 +53,26 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--retries", type=int, metavar="N", help=f"default: {ModelOptions.retries}")
     group.add_argument("--timeout", type=float, metavar="SECONDS", help=f"default: {ModelOptions.timeout}")
+    group.add_argument(
+        "--dry-run", action="store_true", help="only show the first prompt, and count the calls"
+    )
     group.add_argument("--device", help="of a local model (default: a GPU if there is one)")
 
 
-def model_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The fields of ModelOptions that the flags give."""
+def model_options_from(arguments: argparse.Namespace) -> ModelOptions:
     generation: dict[str, Any] = {}
     for word in arguments.generation:
         key, equals, _ = word.partition("=")
         if not (key.strip().isidentifier() and equals):
             raise InputError(f"-g {shown(word)} is not of the form KEY=VALUE, as in -g temperature=0.7.")
         add_option(word, generation, {})
-    given = {name: value for name in MODEL_OPTIONS if (value := getattr(arguments, name)) is not None}
-    return given | {"generation": generation}
+    return from_fields(ModelOptions, vars(arguments) | {"generation": generation})
 
 
 def preview_text(preview: Mapping[str, Any], as_json: bool) -> str:
     """What --dry-run prints."""
     if as_json:
-        return json.dumps(preview, ensure_ascii=False, indent=2)
+        return json_text(preview)
     messages = [f"[{message['role']}]\n{message['content']}" for message in preview["first_prompt"]]
     calls = f"Calls: {'about ' if preview.get('is_estimate') else ''}{preview['calls'] - preview['logged']:,}"
     logged = f", beside {preview['logged']:,} answered in the log" if preview["logged"] else ""

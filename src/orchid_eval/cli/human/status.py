@@ -1,8 +1,8 @@
 """`orchid-eval human status`: the answers so far, and each rater's pace and agreement."""
 
 import argparse
-import json
 
+from ...files.formats.row_writers import json_text
 from ...reports.human.status import status_text
 from ...studies.status import study_status
 from ..flags.files import add_table_arguments
@@ -16,4 +16,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     status = study_status(arguments.files, encoding=arguments.encoding, sheet=arguments.sheet)
-    print(json.dumps(status, ensure_ascii=False, indent=2) if arguments.json else status_text(status))
+    print(json_text(status) if arguments.json else status_text(status))

@@ -1,16 +1,16 @@
 """The flags of `score` that choose what is printed and written."""
 
 import argparse
-import json
 import os
 import sys
 from collections.abc import Sequence
 from itertools import chain
 
-from ...analysis.comparison.examples import check_count, per_example, ranking
+from ...analysis.comparison.examples import per_example, ranking
 from ...analysis.comparison.findings import Findings
+from ...files.cells import names_in
 from ...files.formats.reader import check_replaceable
-from ...files.formats.row_writers import check_rows_output, write_rows
+from ...files.formats.row_writers import check_rows_output, json_text, write_rows
 from ...files.opening import STANDARD_STREAM, FilePath
 from ...files.writing import check_report, write_text
 from ...reports.comparison.compare import Comparison, findings_of
@@ -18,6 +18,7 @@ from ...reports.comparison.narrowing import narrowed
 from ...reports.comparison.tables import as_text, differences_table
 from ...reports.table_formats import LAYOUTS
 from ...scoring.core.errors import InputError
+from ...scoring.core.options import check_option
 
 _REPORT_EXAMPLES = 10
 
@@ -49,7 +50,7 @@ def add_narrowing_arguments(group: "argparse._ActionsContainer") -> None:
     group.add_argument(
         "--scores",
         action="extend",
-        type=lambda text: [name.strip() for name in text.split(",")],
+        type=names_in,
         default=[],
         metavar="A,B",
         help="print these scores alone, in this order, as in rouge1,rougeL",
@@ -60,7 +61,7 @@ def add_narrowing_arguments(group: "argparse._ActionsContainer") -> None:
 def check_outputs(arguments: argparse.Namespace, inputs: Sequence[FilePath | None], systems: int) -> None:
     """Refuse before scoring what could not be written after it."""
     if arguments.differences is not None:
-        check_count(arguments.differences)
+        check_option("differences", arguments.differences, int, least=1)
         if systems < 2:
             raise InputError("--differences needs two or more systems. Name another file of predictions.")
         if arguments.format == "csv":
@@ -75,10 +76,6 @@ def check_outputs(arguments: argparse.Namespace, inputs: Sequence[FilePath | Non
     check_report(arguments.report, inputs)
     if arguments.per_example is not None:
         check_rows_output(arguments.per_example, inputs)
-        if arguments.per_example.lower().endswith(".txt"):
-            raise InputError(
-                "A .txt file holds one column, and --per-example has several. Use .csv or .jsonl."
-            )
         check_replaceable(arguments.per_example, ["system", "id"])
 
 
@@ -125,4 +122,4 @@ def _printed(arguments: argparse.Namespace, findings: Findings, comparison: Comp
     result = Comparison(findings).to_dict()
     for system in result["systems"] if differences else ():
         system["largest_differences"] = differences.get(system["name"], [])
-    return json.dumps(result, ensure_ascii=False, indent=2)
+    return json_text(result)

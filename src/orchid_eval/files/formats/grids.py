@@ -3,8 +3,9 @@
 from collections.abc import Sequence, Set
 from typing import Any
 
+from ...scoring.core.columns import is_blank
 from ...scoring.core.errors import InputError, warn
-from ..cells import cell_text, is_blank, name_key
+from ..cells import cell_text, name_key
 from ..limits import TABLE_CELLS
 from ..messages import counted, numbered
 from ..table import Table

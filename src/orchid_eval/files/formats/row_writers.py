@@ -11,10 +11,9 @@ from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
-from ...scoring.core.columns import plain
+from ...scoring.core.columns import is_missing, plain
 from ...scoring.core.errors import InputError, shown
-from ..cells import cell_text, guard_formula, is_missing
-from ..messages import numbered
+from ..cells import cell_text, guard_formula
 from ..opening import STANDARD_STREAM, FilePath
 from ..writing import Inputs, check_output, write_bytes
 
@@ -57,6 +56,11 @@ def delimited_text(header: Header, rows: Rows, separator: str = ",") -> str:
     return "".join(lines)
 
 
+def json_text(value: Any) -> str:
+    """As commands print it and runs store it."""
+    return json.dumps(value, ensure_ascii=False, indent=2, default=str)
+
+
 def json_line(record: Mapping[str, Any]) -> str:
     text = json.dumps(record, ensure_ascii=False, default=str)
     # JSON allows these raw, but `splitlines` would cut a record at them.
@@ -87,15 +91,6 @@ def _records(header: Header, rows: Rows) -> Iterable[str]:
     for row in rows:
         record = {name: None if is_missing(value) else value for name, value in zip(header, row, strict=True)}
         yield json_line(record)
-
-
-def _lines(header: Header, rows: Rows) -> str:
-    if len(header) != 1:
-        raise InputError("A .txt file holds one column, and these rows have several. Use .csv or .jsonl.")
-    texts = [cell_text(value) for (value,) in rows]
-    if broken := [row for row, text in enumerate(texts, 1) if "\n" in text or "\r" in text]:
-        raise InputError(f"A .txt file cannot hold the line breaks in {numbered('row', broken)}. Use .jsonl.")
-    return "".join(f"{text}\n" for text in texts)
 
 
 def _workbook(header: Header, rows: Rows) -> bytes:
@@ -173,5 +168,4 @@ _WRITERS: dict[str, Callable[[Header, Rows], str | bytes]] = {
     ".json": lambda header, rows: "[\n" + ",\n".join(_records(header, rows)) + "\n]\n",
     ".xlsx": _workbook,
     ".parquet": _parquet,
-    ".txt": _lines,
 }

@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from ...scoring.core.columns import is_blank
 from ...scoring.core.errors import InputError, warn
-from ..cells import cell_text, is_blank, name_key
+from ..cells import cell_text, name_key
 from ..formats.json_values import parse_json
 from ..messages import counted, quoted
 from ..table import Table

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Any, NamedTuple
 
+from ...scoring.core.columns import is_blank
 from ...scoring.core.errors import InputError, option_text, shown, warn
-from ..cells import cell_text, is_blank, is_unanswered, tidied
+from ..cells import cell_text, is_unanswered, tidied
 from ..formats.reader import read_table
 from ..messages import listed, quoted
 from ..opening import FilePath

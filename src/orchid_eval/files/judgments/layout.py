@@ -1,10 +1,11 @@
 """What the user said about a file of judgments: which column is which, and which rows count."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
-from ...scoring.core.errors import InputError, option_text, shown, warn
+from ...scoring.core.errors import option_error, shown, warn
+from ...scoring.core.options import from_fields
 from ..cells import cell_text, spelling_key
 from ..messages import listed, quoted
 from ..table import Table
@@ -36,8 +37,7 @@ class Layout:
     def of(cls, options: Mapping[str, Any]) -> "Layout":
         """From the options of a command or a page, which are the fields and `system_column` and the like."""
         labels = {f"{label}s": name for label in LABEL_NAMES if (name := options.get(f"{label}_column"))}
-        given = [one.name for one in fields(cls) if options.get(one.name) not in (None, [])]
-        return cls(labels, **{name: options[name] for name in given})
+        return from_fields(cls, {name: value or None for name, value in options.items()} | {"labels": labels})
 
     @property
     def named_columns(self) -> list[str]:
@@ -49,10 +49,7 @@ def parse_condition(text: str) -> tuple[str, list[str]]:
     """One entry of `Layout.where`, from "round=1,2,3". An empty value matches blank cells."""
     column, equals, values = text.partition("=")
     if not (equals and column.strip()):
-        raise InputError(
-            f"{option_text('where')} {shown(text)} is not of the form COLUMN=V1,V2, as in round=1,2,3.",
-            option="where",
-        )
+        raise option_error("where", f"{shown(text)} is not of the form COLUMN=V1,V2, as in round=1,2,3.")
     return column.strip(), [value.strip() for value in values.split(",")]
 
 

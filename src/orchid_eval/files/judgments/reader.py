@@ -8,8 +8,7 @@ from itertools import chain
 from typing import Any, Literal
 
 from ...scoring.core.columns import Columns, join_batches, row_count, take_rows
-from ...scoring.core.errors import InputError, collected_warnings, option_text, shown, warn
-from ...scoring.core.judgment_columns import RowError
+from ...scoring.core.errors import InputError, RowError, collected_warnings, option_text, shown, warn
 from ..cells import spelling_key
 from ..messages import listed
 from ..opening import FilePath, check_distinct

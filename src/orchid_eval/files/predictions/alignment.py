@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 from string import digits
 
+from ...scoring.core.columns import is_blank
 from ...scoring.core.errors import InputError, option_text, shown, warn
-from ..cells import cell_text, is_blank, name_key
+from ..cells import cell_text, name_key
 from ..messages import counted, listed, numbered
 from ..table import ONLY_COLUMN, Table
 from .extraction import Reading

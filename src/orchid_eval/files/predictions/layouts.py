@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from ...scoring.core.columns import grouped
 from ...scoring.core.errors import InputError, warn
 from ..cells import cell_text
 from ..table import ONLY_COLUMN, Table
@@ -21,9 +22,7 @@ def split_by_system(table: Table, id_column: str | None) -> dict[str, Table]:
         systems = list(map(cell_text, table.columns[header]))
         for keys in (list(map(cell_text, table.columns[one])) for one in ids):
             if all(systems) and 1 < len(set(keys)) < len(set(zip(systems, keys, strict=True))) == len(keys):
-                rows: dict[str, list[int]] = {}
-                for row, system in enumerate(systems):
-                    rows.setdefault(system, []).append(row)
+                rows = grouped(systems, range(len(table)))
                 others = {other: cells for other, cells in table.columns.items() if other != header}
                 return {
                     system: replace(table, name=f"{table.name} ({header} {system})", columns=others).take(own)

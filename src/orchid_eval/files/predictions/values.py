@@ -6,9 +6,10 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+from ...scoring.core.columns import is_blank, is_missing
 from ...scoring.core.errors import InputError, shown, warn
 from ...scoring.core.limits import TEXT_LENGTH
-from ..cells import cell_text, is_blank, is_missing
+from ..cells import cell_text
 from ..messages import listed
 from ..nested import fields
 from ..table import Table

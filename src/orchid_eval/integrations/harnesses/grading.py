@@ -14,7 +14,7 @@ from ...runs.prompts import task_messages
 from ...scoring.core.label_metric import UNREADABLE, LabelMetric
 from ...scoring.core.row_metric import RowMetric, total
 from ...scoring.selection import row_metric_class
-from ...tasks.catalog import Task
+from ...tasks.catalog import TASKS, Task
 from ...tasks.score import task_metrics
 
 LM_EVAL_FOLDER = Path(__file__).resolve().parent / "lm_eval_tasks"
@@ -42,7 +42,7 @@ class Grader:
     @classmethod
     def of(cls, task: Task, options: Mapping[str, Any]) -> "Grader":
         """The task's metric, reading free text as `run` does. `options` are the user's, and are checked."""
-        given = {"parse_text" if task.is_stance else "clean": True, **options}
+        given = {row_metric_class(TASKS[task.name].metric).free_text_option: True, **options}
         [metric] = task_metrics(task, (), given)
         return cls(metric.name, len(task.rows), task.options(metric.name) | given)
 

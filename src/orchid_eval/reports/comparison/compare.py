@@ -9,6 +9,7 @@ from ...analysis.comparison.breakdowns import By
 from ...analysis.comparison.findings import Findings, Request, find
 from ...analysis.comparison.scored import configure_metrics
 from ...scoring.core.errors import InputError, shown
+from ...scoring.core.options import check_option
 from ...scoring.core.row_metric import total
 from ...scoring.selection import MetricNames
 from .tables import as_text, flat_records
@@ -89,7 +90,8 @@ class Comparison:
         """
         from .report import report
 
-        return str(report(self._findings, examples.ranking(self._findings, key), examples.check_count(count)))
+        check_option("count", count, int, least=1)
+        return str(report(self._findings, examples.ranking(self._findings, key), count))
 
     def largest_differences(
         self, system: str | None = None, key: str | None = None, count: int = 10

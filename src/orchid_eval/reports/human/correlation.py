@@ -2,6 +2,7 @@
 
 from ...analysis.correlation.coefficients import COEFFICIENTS
 from ...files.messages import counted
+from ...scoring.core.columns import grouped
 from ...scoring.core.metric import Result
 from ..charts import Estimate
 from ..page import cards
@@ -21,9 +22,8 @@ _LEVELS = {
 def correlation_output(result: Result, subject: str = "metric") -> Output:
     found = result["correlations"]
     tables, charts = [], []
-    for level in dict.fromkeys(record["level"] for record in found):
+    for level, records in grouped((record["level"] for record in found), found).items():
         caption, unit = _LEVELS[level]
-        records = [record for record in found if record["level"] == level]
         rows = [
             [record["aspect"], record["metric"], f"{record['n']:,}"]
             + [with_interval(record[name], record["intervals"].get(name)) for name in COEFFICIENTS]

@@ -1,9 +1,9 @@
 """Tables of how well model judges agree with people, and what they can stand in for."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 from ...analysis.correlation.judges import FLOORS, SHARE_OF_CEILING
+from ...scoring.core.columns import grouped
 from ...scoring.core.metric import Result
 from ..table_formats import decimals
 from ..tables import ReportTable
@@ -100,8 +100,7 @@ def _notes(result: Result) -> Iterator[str]:
 def _conclusions(result: Result) -> Iterator[str]:
     for judge in result["judges"]:
         own = [record for record in result["correlations"] if record["metric"] == judge]
-        for level, group in groupby(own, key=lambda record: record["level"]):
-            records = list(group)
+        for level, records in grouped((record["level"] for record in own), own).items():
             yes, no, unknown = (
                 ", ".join(record["aspect"] for record in records if record["stands_in"] is verdict)
                 for verdict in _VERDICTS

@@ -1,11 +1,10 @@
 """Mark a model's judgments as model-labelled, and set them beside people's."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from ...files.cells import spelling_key
 from ...scoring.core.metric import Result
-from ..table_formats import MISSING, Cell, ScoreCell
+from ..table_formats import MISSING, Cell, score_cell
 from ..tables import ReportTable
 from .output import Output
 
@@ -19,9 +18,10 @@ def model_labelled(name: str) -> str:
 def labelled_output(result: Result, show: Callable[[Result], Output]) -> Output:
     """What `show` gives for people's judgments and for each model's, every part saying whose it is."""
     results = [result] * ("signature" in result) + result.get("model_labelled", [])
-    if not any("model" in own for own in results):
-        return show(result)
-    outputs = {own.get("model"): _marked(show(own), own.get("model")) for own in results}
+    outputs = {own.get("model"): _noting_excluded(show(own), own) for own in results}
+    if list(outputs) == [None]:
+        return outputs[None]
+    outputs = {model: _marked(output, model) for model, output in outputs.items()}
     first, *others = parts = list(outputs.values())
     if not others:
         return first._replace(title=f"{first.title}: {model_labelled(results[0]['model'])}")
@@ -35,6 +35,12 @@ def labelled_output(result: Result, show: Callable[[Result], Output]) -> Output:
         [record for part in parts for record in part.records],
         [chart for part in parts for chart in part.charts],
     )
+
+
+def _noting_excluded(output: Output, result: Result) -> Output:
+    """A table that is copied into a paper must still say who was left out."""
+    raters = ", ".join(result.get("excluded_raters", ()))
+    return output._replace(notes=[*output.notes, f"Raters left out: {raters}."]) if raters else output
 
 
 def _labeller(model: str | None) -> str:
@@ -62,11 +68,7 @@ def _side_by_side(outputs: Mapping[str | None, Output]) -> ReportTable:
         for record in output.records:
             names = record["aspect"], record[subject]
             row = rows.setdefault(tuple(map(spelling_key, names)), [*names, *[MISSING] * len(outputs)])
-            row[column] = _cell(record, value)
+            interval = None if record["low"] is None else (record["low"], record["high"])
+            row[column] = score_cell(record[value], interval)
     header = ["aspect", subject, *map(_labeller, outputs)]
     return ReportTable("Side by side", header, list(rows.values()), 2)
-
-
-def _cell(record: Mapping[str, Any], key: str) -> Cell:
-    interval = () if record["low"] is None else (record["low"], record["high"])
-    return MISSING if record[key] is None else ScoreCell(record[key], interval)

@@ -9,7 +9,7 @@ from ...scoring.likert.ratings import OVERALL
 from ...scoring.stats.agreement import Level
 from ..charts import Estimate, interval_plot
 from ..page import cards
-from ..table_formats import MISSING, Cell, ScoreCell, decimals
+from ..table_formats import Cell, decimals, score_cell
 from ..tables import ReportTable
 from .charts import rating_distribution
 from .output import Output, bounds, interval_note, percent
@@ -64,17 +64,13 @@ def likert_output(result: Result) -> Output:
 def _mean_table(result: Result, systems: list[str], estimates: dict[str, list[Estimate]]) -> ReportTable:
     columns: list[list[Cell]] = []
     for column in estimates.values():
-        best = max(estimate.value for estimate in column if estimate.value is not None)
-        columns.append([_mean_cell(one, one.value == best and len(column) > 1) for one in column])
+        best = max(one.value for one in column if one.value is not None) if len(column) > 1 else None
+        columns.append([score_cell(one.value, one.interval, is_best=one.value == best) for one in column])
     blanks = f", without {counted(result['missing'], 'blank')}" if result["missing"] else ""
     caption = f"Means of {counted(result['n'], 'rating')}{blanks}"
     return ReportTable(
         caption, ["system", *estimates], [list(row) for row in zip(systems, *columns, strict=True)]
     )
-
-
-def _mean_cell(mean: Estimate, is_best: bool) -> Cell:
-    return MISSING if mean.value is None else ScoreCell(mean.value, mean.interval or (), is_best=is_best)
 
 
 def _agreement_table(result: Result) -> ReportTable:

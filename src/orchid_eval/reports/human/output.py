@@ -22,12 +22,6 @@ class Output(NamedTuple):
     # Plain statements, which end the text and open the page.
     conclusions: Sequence[str] = ()
 
-    def noting_excluded(self, raters: Sequence[str]) -> "Output":
-        """A table that is copied into a paper must still say who was left out."""
-        return (
-            self._replace(notes=[*self.notes, f"Raters left out: {', '.join(raters)}."]) if raters else self
-        )
-
     def text(self, layout: str = "table") -> str:
         if layout == "csv":
             return lay_out(list(self.records[0]), [list(record.values()) for record in self.records], layout)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...analysis.comparison.estimates import Estimates
+from ...scoring.core.columns import grouped
 from ...scoring.core.errors import InputError, warn
 from ...scoring.core.row_metric import RowMetric
 from ...scoring.selection import distinct_keys, row_metric_class
@@ -58,11 +59,8 @@ class Section:
 
 def sections_of(results: Sequence[StoredResult]) -> list[Section]:
     """Their rows have scores and intervals, and no tests yet."""
-    by_title: dict[str, list[StoredResult]] = {}
-    for result in results:
-        if result.task:
-            by_title.setdefault(result.task.name, []).append(result)
-    without_task = [result for result in results if not result.task]
+    by_title = grouped((result.task.name if result.task else "" for result in results), results)
+    without_task = by_title.pop("", [])
     if without_task and all(_may_share(*pair) for pair in combinations(without_task, 2)):
         by_title[", ".join(without_task[0].signatures)] = without_task
         if len(without_task) > 1:

@@ -3,7 +3,7 @@
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from itertools import chain
@@ -12,13 +12,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.columns import Columns, check_texts
+from ..core.columns import Columns, check_texts, grouped, runs_of
 from ..core.demo_texts import FRENCH_SOURCES, FRENCH_SUMMARIES
-from ..core.errors import InputError, warn
-from ..core.row_metric import Rows, Scores, ratio
+from ..core.errors import option_error, option_text, warn
+from ..core.row_metric import Rows, Scores, ratio, warn_of_examples
 from ..core.text_metric import TextMetric
 from ..rouge.counts import batch_ngrams, ngrams
-from ..text.decoding_faults import seem_swapped
 from ..text.language_check import has_chinese, is_french, language_of, sample
 from ..text.numbers import has_unsupported_number
 from ..text.token_batch import TokenBatch, from_lists
@@ -53,9 +52,7 @@ class Abstractiveness(TextMetric):
 
     def __post_init__(self) -> None:
         if self.compat and self.lang == "zh":
-            raise InputError(
-                'compat="barthez" cuts words at spaces, so it cannot score lang="zh". Leave it out.'
-            )
+            raise option_error("compat", "barthez cuts words at spaces, which Chinese lacks. Leave it out.")
 
     def language_of(self, prediction: str, source: str) -> str:
         return self.lang or language_of(prediction, source)
@@ -73,9 +70,10 @@ class Abstractiveness(TextMetric):
         pairs = list(zip(columns["predictions"], columns["sources"], strict=True))
         languages = [self.language_of(*pair) for pair in pairs]
         rows = np.zeros((len(pairs), _NO_SOURCE + 1))
-        for language, positions in _batches(pairs, languages):
-            texts = [text for position in positions for text in pairs[position]]
-            rows[positions] = _batch_rows(self._token_batch(texts, language))
+        for language, own in grouped(languages, range(len(pairs))).items():
+            for run in runs_of([sum(map(len, pairs[row])) + 1 for row in own], _BATCH_CHARACTERS):
+                texts = [text for row in own[run] for text in pairs[row]]
+                rows[own[run]] = _batch_rows(self._token_batch(texts, language))
         rows[:, _UNSUPPORTED] = [
             has_unsupported_number(*pair, language) for pair, language in zip(pairs, languages, strict=True)
         ]
@@ -86,23 +84,15 @@ class Abstractiveness(TextMetric):
     def review(self, rows: Rows, columns: Columns) -> None:
         texts = sample(columns["sources"])
         if (self.compat or self.lang == "fr") and has_chinese(texts):
-            warn('This text is Chinese, which these options do not cut into words. Use lang="zh" alone.')
+            warn(f"These options do not cut Chinese text into words. Use {option_text('lang', 'zh')} alone.")
         elif self.lang == "zh" and is_french(texts):
-            warn('This text has accents and no Chinese, and jieba cuts words at accents. Use lang="fr".')
+            warn(f"This text is not Chinese, and jieba cuts at its accents. Use {option_text('lang', 'fr')}.")
         super().review(rows, columns)
-        if seem_swapped(columns["predictions"], columns["sources"]):
-            warn("The predictions are far longer than their sources. Check that the two are not swapped.")
-        for subject, empty, effect in [
-            (
-                "predictions",
-                rows[:, _LENGTH] == 0,
-                "They count in length and repetition, not in novel n-grams.",
-            ),
-            ("sources", rows[:, _NO_SOURCE] == 1, "Their predictions are wholly novel."),
-        ]:
-            if empty.any():
-                first = f"the first is row {empty.argmax()}, counting from 0"
-                warn(f"{empty.sum()} of {len(rows)} {subject} have no tokens ({first}). {effect}")
+        warn_of_examples(
+            rows[:, _LENGTH] == 0,
+            "a prediction with no tokens. It counts in length and repetition, not in novel n-grams.",
+        )
+        warn_of_examples(rows[:, _NO_SOURCE], "a source with no tokens. Its prediction is wholly novel.")
 
     def scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
         novel = {
@@ -148,21 +138,6 @@ def mark_copied(metric: Abstractiveness, prediction: str, source: str) -> list[C
             if gram in known:
                 longest[start : start + n] = [n] * n
     return list(map(CopiedToken, ours, longest))
-
-
-def _batches(pairs: Sequence[tuple[str, str]], languages: Sequence[str]) -> Iterator[tuple[str, list[int]]]:
-    """Positions of one language at a time, few enough to keep memory bounded."""
-    for language in set(languages):
-        positions, size = [], 0
-        for position, (prediction, source) in enumerate(pairs):
-            if languages[position] == language:
-                positions.append(position)
-                size += len(prediction) + len(source) + 1
-            if size > _BATCH_CHARACTERS:
-                yield language, positions
-                positions, size = [], 0
-        if positions:
-            yield language, positions
 
 
 def _batch_rows(pairs: TokenBatch) -> Rows:

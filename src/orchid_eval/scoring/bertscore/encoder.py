@@ -1,18 +1,16 @@
 """Run the model on each window of a text, and join the windows' vectors."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..encoders.batches import batches, pad
-from ..encoders.devices import full_precision
+from ..encoders.devices import Device, full_precision
 from .tokens import Ids, WindowTokenizer
 from .unpadded import BUDGET, can_run_unpadded, unpadded_states
-
-if TYPE_CHECKING:
-    from torch import device as Device
 
 Vectors = NDArray[np.float32]
 
@@ -24,15 +22,15 @@ class Embedding(NamedTuple):
     vectors: Vectors
 
 
+@dataclass(frozen=True)
 class Encoder:
-    def __init__(self, model: Any, tokenizer: WindowTokenizer, revision: str, layers: int) -> None:
-        self.model = model
-        self.tokenizer = tokenizer
-        self.revision = revision
-        self.layers = layers
+    model: Any
+    tokenizer: WindowTokenizer
+    revision: str
+    layers: int
 
     def embed(
-        self, texts: Sequence[Ids], device: "Device", advance: Callable[[int], object] = int
+        self, texts: Sequence[Ids], device: Device, advance: Callable[[int], object] = int
     ) -> list[Embedding]:
         """`advance` hears how many of the texts' tokens each batch held."""
         windows: list[Ids] = []
@@ -60,7 +58,7 @@ class Encoder:
             advance(sum(places[window][2] for window in batch))
         return [Embedding(ids, vectors[number]) for number, ids in enumerate(joined)]
 
-    def _run(self, windows: list[Ids], device: "Device") -> list[Vectors]:
+    def _run(self, windows: list[Ids], device: Device) -> list[Vectors]:
         import torch
 
         ids, mask = pad(windows, self.tokenizer.padding_id, device)

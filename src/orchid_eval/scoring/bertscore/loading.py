@@ -1,19 +1,15 @@
-"""Load an encoder once, cut down to the layers that are needed."""
+"""Load an encoder, cut down to the layers that are needed."""
 
 from dataclasses import replace
 from typing import Any
 
 from ..core.errors import InputError
-from ..encoders.loading import load_model, load_once, window_size
+from ..encoders.loading import load_model, window_size
 from .encoder import Encoder
 from .tokens import WindowTokenizer
 
 
 def load_encoder(source: str, revision: str | None, layers: int) -> Encoder:
-    return load_once(_load, source, revision, layers)
-
-
-def _load(source: str, revision: str | None, layers: int) -> Encoder:
     loaded = load_model(source, lambda config: "AutoModel", revision)
     whole = loaded.model
     model = whole.get_encoder() if hasattr(whole, "encoder") and hasattr(whole, "decoder") else whole

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from ..core.columns import Columns, check_references, check_texts, flatten_references
 from ..core.demo_texts import FRENCH_REFERENCES, FRENCH_SUMMARIES
 from ..core.errors import InputError, option_text, warn
-from ..core.row_metric import Rows, Scores, ratio
+from ..core.row_metric import Rows, Scores, ratio, warn_of_examples
 from ..encoders.devices import check_device, find_device
+from ..encoders.loading import load_once
 from ..encoders.model_metric import ModelMetric, path_text
 from ..text.language_check import has_chinese, is_french, sample
 from .defaults import Choice, choose
@@ -66,7 +67,7 @@ class BertScore(ModelMetric):
 
     def encoder(self) -> Encoder:
         check_device(self.device)
-        return load_encoder(self.choice.source, self.revision, self.choice.layer)
+        return load_once(load_encoder, self.choice.source, self.revision, self.choice.layer)
 
     def matcher(self) -> Matcher:
         device = find_device(self.device)
@@ -126,27 +127,18 @@ class BertScore(ModelMetric):
         return counts
 
     def review(self, rows: Rows, columns: Columns) -> None:
-        def examples(column: int) -> str:
-            found = np.flatnonzero(rows[:, column])
-            return f"{len(found)} of {len(rows)} examples (the first is row {found[0]})"
 
         super().review(rows, columns)
         texts = sample(columns["references"])
         if (self.lang == "fr" and has_chinese(texts)) or (self.lang == "zh" and is_french(texts)):
-            warn(f"The references do not look like lang={self.lang!r}, which chooses the model and baseline.")
+            warn(f"The references do not look like {option_text('lang', self.lang)}, which picks the model.")
+        warn_of_examples(rows[:, _EMPTY], "an empty or blank text. They score 0 and stay in the mean.")
+        if self.long_text == "truncate":
+            fix = f"{option_text('long_text', 'window')} scores texts whole."
+            warn_of_examples(rows[:, _LONG], f"a text that was truncated to the model's window. {fix}")
+        cause = "are in every reference, so IDF gives them" if self.idf else "are special, and so have"
+        warn_of_examples(rows[:, _WEIGHTLESS], f"a text whose tokens all {cause} no weight. Their F1 is 0.")
         totals = rows.sum(axis=0)
-        if totals[_EMPTY]:
-            warn(
-                f"{examples(_EMPTY)} have an empty or blank text. Such a pair scores 0 and stays in the mean."
-            )
-        if totals[_LONG] and self.long_text == "truncate":
-            warn(
-                f"{examples(_LONG)} have a text that was truncated to the model's window. "
-                f"{option_text('long_text', 'window')} scores texts whole."
-            )
-        if totals[_WEIGHTLESS]:
-            cause = "are in every reference, so IDF gives them" if self.idf else "are special, and so have"
-            warn(f"{examples(_WEIGHTLESS)} have a text whose tokens all {cause} no weight. Their F1 is 0.")
         if totals[_UNKNOWN] > _MANY_UNKNOWN * totals[_TOKENS]:
             mending = f"{option_text('normalize', True)} mends marks such as ’, and capitals. "
             fix = "" if self.normalize else mending

@@ -4,20 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.errors import InputError
-from ..encoders.devices import full_precision
+from ..encoders.devices import Device, full_precision
 from ..encoders.progress import progress_bar
 from .cache import CACHE
 from .encoder import Embedding, Encoder, Vectors
 from .tokens import Ids
-
-if TYPE_CHECKING:
-    from torch import device as Device
 
 Pair = tuple[str, str]
 Weights = NDArray[np.float64]
@@ -31,7 +27,7 @@ _WORTH_A_GPU = 512 * 512
 @dataclass(frozen=True)
 class Matcher:
     encoder: Encoder
-    device: "Device"
+    device: Device
     normalize: bool
     truncate: bool
 

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.columns import runs_of
+
 Ids = NDArray[np.int64]
 
 _CHARACTERS_AT_ONCE = 200_000
@@ -37,8 +39,8 @@ class WindowTokenizer:
 
     def encode(self, texts: Sequence[str], normalize: bool) -> Iterator[Ids]:
         """Each whole text's ids, without special tokens."""
-        for group in _groups(texts):
-            cleaned = [(self._normalized(text) if normalize else text).strip() for text in group]
+        for run in runs_of([len(text) + 1 for text in texts], _CHARACTERS_AT_ONCE):
+            cleaned = [(self._normalized(text) if normalize else text).strip() for text in texts[run]]
             with self._lock:
                 encoded = self._tokenizer(
                     cleaned, add_special_tokens=False, return_attention_mask=False, verbose=False
@@ -70,12 +72,3 @@ class WindowTokenizer:
         text = unicodedata.normalize("NFKC", text.translate(_PLAIN_PUNCTUATION)).translate(_PLAIN_PUNCTUATION)
         text = "".join(character for character in text if unicodedata.category(character) != "Cf")
         return text.lower() if self._lacks_capitals else text
-
-
-def _groups(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    start = characters = 0
-    for end, text in enumerate(texts, 1):
-        characters += len(text) + 1
-        if characters >= _CHARACTERS_AT_ONCE or end == len(texts):
-            yield texts[start:end]
-            start, characters = end, 0

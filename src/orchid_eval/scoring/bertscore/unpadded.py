@@ -4,17 +4,15 @@ The arithmetic is that of transformers' BertModel, whose weights it reads. Both 
 """
 
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from torch import Tensor
-    from torch import device as Device
+from ..encoders.devices import Device, Tensor
 
 # As for `batches`. Padding costs nothing here, so every batch is full.
 BUDGET = (2048, 2048)
 
 
-def can_run_unpadded(model: Any, device: "Device") -> bool:
+def can_run_unpadded(model: Any, device: Device) -> bool:
     config = model.config
     is_plain_bert = (
         type(model).__name__ == "BertModel" and config.hidden_act == "gelu" and not config.is_decoder
@@ -22,7 +20,7 @@ def can_run_unpadded(model: Any, device: "Device") -> bool:
     return is_plain_bert and device.type == "cpu"
 
 
-def unpadded_states(model: Any, ids: "Tensor", mask: "Tensor") -> "Tensor":
+def unpadded_states(model: Any, ids: Tensor, mask: Tensor) -> Tensor:
     """The last layer's output for the tokens under `mask`, one row each. Call it without gradients."""
     import torch
 
@@ -43,7 +41,7 @@ def unpadded_states(model: Any, ids: "Tensor", mask: "Tensor") -> "Tensor":
     return states
 
 
-def _attend(projections: "Tensor", lengths: list[int], heads: int, out: "Tensor") -> None:
+def _attend(projections: Tensor, lengths: list[int], heads: int, out: Tensor) -> None:
     """Neighbouring windows of one length attend in one call, which needs no mask."""
     import torch
 
@@ -57,6 +55,6 @@ def _attend(projections: "Tensor", lengths: list[int], heads: int, out: "Tensor"
         start = rows.stop
 
 
-def _add_and_normalize(states: "Tensor", inputs: "Tensor", block: Any) -> "Tensor":
+def _add_and_normalize(states: Tensor, inputs: Tensor, block: Any) -> Tensor:
     normalized: Tensor = block.LayerNorm(states.add_(block.dense.bias).addmm_(inputs, block.dense.weight.T))
     return normalized

@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ..core.columns import Columns, as_list, plain
-from ..core.errors import InputError, option_text, shown, warn
-from ..core.judgment_columns import RowError, as_name, labels, quotient, sorted_codes
+from ..core.columns import Columns, as_list, grouped, plain
+from ..core.errors import InputError, RowError, option_text, shown, warn
+from ..core.judgment_columns import as_name, labels, quotient, sorted_codes
 from ..stats.bootstrap import Codes, Floats, group_codes
 
 OnInvalid = Literal["error", "abstain", "drop"]
@@ -143,9 +143,7 @@ class Design:
         return dict(zip(self.names, plain(values), strict=True))
 
     def split(self, label: Literal["aspect", "document"]) -> "dict[str, Design]":
-        parts: dict[str, list[BestWorstChoice]] = {}
-        for judgment in self.judgments:
-            parts.setdefault(getattr(judgment, label), []).append(judgment)
+        parts = grouped((getattr(judgment, label) for judgment in self.judgments), self.judgments)
         return {name: Design(part) for name, part in parts.items()}
 
     @cached_property

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.columns import grouped
 from ..stats.bootstrap import Codes, Floats
 from .judgments import NO_CHOICE, Design
 
@@ -15,10 +16,7 @@ def connected_sets(design: Design) -> list[list[str]]:
     """Sets of items that were never shown with one another, not even through other items."""
     first = design.item[design.starts[design.judgment]]
     components = _components(len(design.names), first, design.item, "weak")
-    members: dict[int, list[str]] = {}
-    for name, component in zip(design.names, components.tolist(), strict=True):
-        members.setdefault(component, []).append(name)
-    return list(members.values())
+    return list(grouped(components.tolist(), design.names).values())
 
 
 def strengths(design: Design) -> tuple[Floats, float]:

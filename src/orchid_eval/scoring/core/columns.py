@@ -1,17 +1,20 @@
 """Turn what users pass (lists, arrays, tensors, dataset columns) into checked plain columns."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import InputError, shown
+from .errors import InputError, RowError, shown
 from .limits import TEXT_LENGTH
 
 Column = list[Any] | NDArray[Any]
 Columns = dict[str, Any]
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
 # Called with the input's name, its values and the number of rows added before them.
 # A check accepts its own output, and does not depend on any option.
 ColumnCheck = Callable[[str, Any, int], Column]
@@ -53,6 +56,17 @@ def plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
+def is_missing(value: object) -> bool:
+    """None, NaN or pandas' NA."""
+    if isinstance(value, float):
+        return math.isnan(value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
+def is_blank(value: object) -> bool:
+    return not value.strip() if isinstance(value, str) else is_missing(value)
+
+
 def check_texts(name: str, values: Any, first_row: int = 0) -> list[str]:
     texts = as_list(name, values)
     if _are_plain_texts(texts):
@@ -72,11 +86,7 @@ def check_ids(name: str, values: Any, first_row: int = 0) -> list[str | int]:
     ids = [plain(value) for value in as_list(name, values)]
     for row, value in enumerate(ids, first_row):
         if isinstance(value, bool) or not isinstance(value, str | int):
-            raise InputError(
-                f"{name}[{row}] is {shown(value)}; give every row a text or a whole number.",
-                column=name,
-                row=row,
-            )
+            raise RowError.at(name, row, f"is {shown(value)}; give every row a text or a whole number.")
     return ids
 
 
@@ -92,6 +102,24 @@ def best_of_each_row(values: NDArray[np.float64], owners: NDArray[np.intp]) -> N
     """For each row of `flatten_references`, the position of its highest value; the first on a tie."""
     order = np.lexsort((-values, owners))
     return order[np.flatnonzero(np.diff(owners, prepend=-1))]
+
+
+def grouped(keys: Iterable[_Key], values: Iterable[_Value]) -> dict[_Key, list[_Value]]:
+    """The values under the key that stands beside each, in order of first appearance."""
+    groups: dict[_Key, list[_Value]] = {}
+    for key, value in zip(keys, values, strict=False):
+        groups.setdefault(key, []).append(value)
+    return groups
+
+
+def runs_of(sizes: Sequence[int], budget: int) -> Iterator[slice]:
+    """Consecutive positions, each run ending as soon as its sizes reach the budget."""
+    start = filled = 0
+    for end, size in enumerate(sizes, 1):
+        filled += size
+        if filled >= budget or end == len(sizes):
+            yield slice(start, end)
+            start, filled = end, 0
 
 
 def row_count(columns: Columns) -> int:
@@ -141,7 +169,5 @@ def _text_or_texts(value: object, name: str, row: int) -> str | list[str]:
     if not isinstance(value, list | tuple):
         return _text(value, name, row)
     if not value:
-        raise InputError(
-            f"{name}[{row}] is an empty list. Give each example at least one reference.", column=name, row=row
-        )
+        raise RowError.at(name, row, "is an empty list. Give each example at least one reference.")
     return [_text(text, name, row, f"[{position}]") for position, text in enumerate(value)]

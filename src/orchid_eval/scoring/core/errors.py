@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from importlib import import_module
+from importlib import import_module, util
 
 # From an option's name and value (`...` for none) to what the user would type, or None for Python's words.
 Wording = Callable[[str, object], str | None]
@@ -34,14 +34,6 @@ class InputError(ValueError):
 class MissingExtraError(ImportError):
     """An optional dependency is absent. The message gives the install command."""
 
-    @classmethod
-    def of(cls, feature: str, extra: str, package: str) -> "MissingExtraError":
-        return cls(
-            f"{feature} needs {package}, which is not installed. In a clone of orchid-eval, run "
-            f'pip install ".[{extra}]" (the orchid-eval[{extra}] extra); in an exported folder, '
-            "pip install -r requirements.txt."
-        )
-
 
 class ScoreWarning(UserWarning):
     """The work went on, but the result may not mean what the caller expects."""
@@ -52,6 +44,36 @@ if not __name__.startswith("orchid_eval."):
     with suppress(ImportError, AttributeError):
         _package = import_module("orchid_eval")
         globals().update(InputError=_package.InputError, ScoreWarning=_package.ScoreWarning)
+
+
+class RowError(InputError):
+    """A fault in one row, kept in parts so that a file reader can name the line instead."""
+
+    column: str
+    row: int
+    problem: str
+
+    @classmethod
+    def at(cls, column: str, row: int, problem: str) -> "RowError":
+        error = cls(f"{column}[{row}] {problem}", column=column, row=row)
+        error.problem = problem
+        return error
+
+
+def option_error(name: str, problem: str) -> InputError:
+    """The error whose message begins with the option, as this user gives it."""
+    return InputError(f"{option_text(name)} {problem}", option=name)
+
+
+def require_extra(feature: str, extra: str, *packages: str) -> None:
+    """`packages` are what the feature imports from that extra of orchid-eval."""
+    for package in packages:
+        if util.find_spec(package) is None:
+            raise MissingExtraError(
+                f"{feature} needs {package.replace('_', '-')}, which is not installed. In a clone of "
+                f'orchid-eval, run pip install ".[{extra}]" (the orchid-eval[{extra}] extra); in an exported '
+                "folder, pip install -r requirements.txt."
+            )
 
 
 def _issue(message: str) -> None:

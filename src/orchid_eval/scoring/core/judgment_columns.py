@@ -6,28 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..stats.bootstrap import Codes
-from .columns import Columns, as_list, plain
-from .errors import InputError, shown
-
-
-class RowError(InputError):
-    """A fault in one row, kept in parts so that a file reader can name the line instead."""
-
-    @classmethod
-    def at(cls, column: str, row: int, problem: str) -> "RowError":
-        error = cls(f"{column}[{row}] {problem}")
-        error.column, error.row, error.problem = column, row, problem
-        return error
-
-    column: str
-    row: int
-    problem: str
-
-
-def is_blank(value: Any) -> bool:
-    if isinstance(value, str):
-        return not value.strip()
-    return value is None or type(value).__name__ == "NAType" or (isinstance(value, float) and value != value)
+from .columns import Columns, as_list, is_blank, plain
+from .errors import RowError, shown
 
 
 def as_name(value: Any, column: str, row: int) -> str | None:

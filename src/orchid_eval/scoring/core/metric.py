@@ -48,9 +48,7 @@ class Metric(ABC):
         for name, value in options.items():
             if name not in annotations:
                 raise unknown_name(f"{cls.name} option", name, [*annotations, *cls.input_names()])
-            check_option(name, value, annotations[name])
-            if name in ("resamples", "seed") and value < 0:
-                raise InputError(f"{name} must be 0 or more, not {value}.")
+            check_option(name, value, annotations[name], least=0 if name in ("resamples", "seed") else None)
 
     @classmethod
     def configure(cls, options: Mapping[str, Any]) -> Self:

@@ -2,13 +2,17 @@
 
 import collections.abc
 import dataclasses
+import inspect
 import numbers
 import types
 import typing
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, Literal
 
-from .errors import InputError, shown
+from .errors import option_error, shown
+
+_Settings = typing.TypeVar("_Settings")
 
 _WORDS = {
     bool: "True or False",
@@ -28,10 +32,18 @@ def option_types(options_class: type) -> dict[str, Any]:
     return {field.name: hints[field.name] for field in dataclasses.fields(options_class) if field.init}
 
 
-def check_option(name: str, value: object, annotation: Any) -> None:
+def from_fields(settings: type[_Settings], values: Mapping[str, Any]) -> _Settings:
+    """The dataclass, from those of `values` that are named like its fields and are not None."""
+    given = [name for name in inspect.signature(settings).parameters if values.get(name) is not None]
+    return settings(**{name: values[name] for name in given})
+
+
+def check_option(name: str, value: Any, annotation: Any, least: float | None = None) -> None:
     """Containers are checked for their kind alone; the metric checks what they hold."""
     if not any(_fits(value, choice) for choice in _choices(annotation)):
-        raise InputError(f"{name} must be {allowed_values(annotation)}, not {shown(value)}.", option=name)
+        raise option_error(name, f"must be {allowed_values(annotation)}, not {shown(value)}.")
+    if least is not None and value is not None and not value >= least:
+        raise option_error(name, f"must be {least} or more, not {value}.")
 
 
 def allowed_values(annotation: Any) -> str:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ..stats.bootstrap import percentile_interval, resampled_totals
 from .columns import Columns
+from .errors import warn
 from .metric import Metric, Result
 
 Rows = NDArray[Any]
@@ -29,6 +30,10 @@ class RowMetric(Metric):
     main_key: ClassVar[str | None] = None
     # The one language that the metric is for. A metric of several has the option `lang` instead.
     language: ClassVar[str | None] = None
+    # The option that suits the metric to a language model's free text. Runs and rewards turn it on.
+    free_text_option: ClassVar[str]
+    # Those that keep it from showing progress, for a reward or a page.
+    quiet_options: ClassVar[Mapping[str, Any]] = {}
 
     use_aggregator: bool = True
 
@@ -129,3 +134,10 @@ def total(rows: Rows) -> NDArray[np.float64]:
 def ratio(numerator: Any, denominator: Any) -> NDArray[np.float64]:
     """The quotient, and 0 where the denominator is 0."""
     return np.asarray(numerator / np.where(denominator == 0, np.inf, denominator))
+
+
+def warn_of_examples(marks: NDArray[Any], problem: str) -> None:
+    """If any is marked: "3 of 9 examples (...) have `problem`"."""
+    if count := np.count_nonzero(marks):
+        first = np.flatnonzero(marks)[0]
+        warn(f"{count} of {len(marks)} examples (the first is row {first}, counting from 0) have {problem}")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..text.decoding_faults import review_texts
+from ..text.decoding_faults import review_texts, seem_swapped
 from ..text.markup_check import clean_column, warn_of_markup
 from .columns import Columns
 from .errors import shown, warn
@@ -15,6 +15,8 @@ _FEWEST_EQUAL_REFERENCES = 3
 @dataclass(frozen=True, kw_only=True)
 class TextMetric(RowMetric):
     """A subclass that has a `review` of its own calls this one too."""
+
+    free_text_option = "clean"
 
     clean: bool = False
 
@@ -33,6 +35,8 @@ class TextMetric(RowMetric):
                 f"{unanswered} of {len(predictions)} predictions hold no answer: they are empty, or end "
                 "inside their reasoning. If the model ran out of tokens, allow it more."
             )
+        if "sources" in self.inputs and seem_swapped(predictions, columns["sources"]):
+            warn("The predictions are far longer than their sources. Check that the two are not swapped.")
         if _seem_placeholders(references, predictions):
             warn(
                 f"Every reference is the same text, {shown(references[0])}. Unless these are candidates for "

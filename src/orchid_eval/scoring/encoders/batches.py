@@ -1,13 +1,11 @@
 """Inputs of like length run together, under a budget of tokens."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from torch import Tensor
-    from torch import device as Device
+from .devices import Device, Tensor
 
 # (Tokens in a batch, of which padding). A CPU pays for each padded token, a GPU for each batch.
 _CPU_BUDGET = (2048, 24)
@@ -15,7 +13,7 @@ _GPU_BUDGET = (16384, 2048)
 
 
 def batches(
-    lengths: Sequence[int], device: "Device", budget: tuple[int, int] | None = None
+    lengths: Sequence[int], device: Device, budget: tuple[int, int] | None = None
 ) -> Iterator[list[int]]:
     """Positions in `lengths`, longest first, so that a lack of memory shows at once."""
     tokens, padding = budget or (_CPU_BUDGET if device.type == "cpu" else _GPU_BUDGET)
@@ -33,7 +31,7 @@ def batches(
         yield batch
 
 
-def pad(rows: Sequence[Any], filler: int, device: "Device") -> tuple["Tensor", "Tensor"]:
+def pad(rows: Sequence[Any], filler: int, device: Device) -> tuple[Tensor, Tensor]:
     """Rows of ids as one tensor, filled on the right, and its attention mask."""
     import torch
 

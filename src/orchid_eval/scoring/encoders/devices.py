@@ -3,12 +3,15 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..core.errors import InputError, shown
+from ..core.errors import option_error, shown
 
 if TYPE_CHECKING:
-    from torch import device as Device
+    import torch
+
+Device: TypeAlias = "torch.device"
+Tensor: TypeAlias = "torch.Tensor"
 
 # Matrix precision is a setting of the whole process, so one batch runs at a time.
 _RUNNING = threading.Lock()
@@ -22,7 +25,7 @@ def check_device(name: Any) -> None:
         find_device(name)
 
 
-def find_device(name: Any) -> "Device":
+def find_device(name: Any) -> Device:
     """By default this process's GPU, if it has one."""
     import torch
 
@@ -34,12 +37,12 @@ def find_device(name: Any) -> "Device":
         probe.item()
     except (RuntimeError, AssertionError, ImportError, TypeError) as error:
         reason = str(error).partition("\n")[0]
-        raise InputError(f'device {shown(name)} cannot be used ({reason}). Try device="cpu".') from None
+        raise option_error("device", f"{shown(name)} cannot be used ({reason}). Try cpu.") from None
     return probe.device
 
 
 @contextmanager
-def full_precision(device: "Device") -> Iterator[None]:
+def full_precision(device: Device) -> Iterator[None]:
     """float32 throughout, whatever a training run has chosen for itself (autocast, TF32)."""
     import torch
 

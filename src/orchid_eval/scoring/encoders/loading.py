@@ -104,6 +104,11 @@ def load_once(build: Callable[..., Built], source: str, *settings: Hashable) -> 
         return cast(Built, _kept(build, source, settings, stamps))
 
 
+def model_name(source: str) -> str:
+    """What results call the model: its Hub name, or its folder's name without the path."""
+    return Path(source).resolve().name if Path(source).is_dir() else source
+
+
 def window_size(model: Any, tokenizer: Any) -> int:
     """The most tokens that the model takes at once, special ones included."""
     positions = getattr(model.config, "max_position_embeddings", None) or 0

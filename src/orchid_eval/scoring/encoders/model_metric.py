@@ -4,12 +4,11 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import util
 from pathlib import Path
 from typing import Any, ClassVar
 
 from ..core.columns import Columns
-from ..core.errors import InputError, MissingExtraError
+from ..core.errors import RowError, require_extra
 from ..core.text_metric import TextMetric
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -18,6 +17,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 @dataclass(frozen=True, kw_only=True)
 class ModelMetric(TextMetric):
     needs_model = True
+    quiet_options = {"progress": False}
     # The extra of orchid-eval that the metric needs, and what it imports from that.
     extra: ClassVar[str] = "models"
     packages: ClassVar[tuple[str, ...]] = ("torch", "transformers")
@@ -34,17 +34,15 @@ class ModelMetric(TextMetric):
         super().check_options({**options, "device": None} if is_device else options)
 
     def __post_init__(self) -> None:
-        for package in self.packages:
-            if util.find_spec(package) is None:
-                raise MissingExtraError.of(self.name, self.extra, package.replace("_", "-"))
+        require_extra(self.name, self.extra, *self.packages)
 
     def refuse_surrogates(self, columns: Columns) -> None:
         """A model's tokenizer takes UTF-8, which cannot hold them."""
         for name in self.inputs:
             for row, texts in enumerate(columns[name]):
                 if _SURROGATE.search(texts if isinstance(texts, str) else "".join(texts)):
-                    raise InputError(
-                        f"{name}[{row}] holds a lone surrogate. Read its file with the right encoding."
+                    raise RowError.at(
+                        name, row, "holds a lone surrogate. Read its file in the right encoding."
                     )
 
 

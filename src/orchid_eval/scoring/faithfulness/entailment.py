@@ -5,17 +5,14 @@ import re
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.errors import InputError, shown
 from ..encoders.batches import batches, pad
-from ..encoders.devices import full_precision
-from ..encoders.loading import load_model, load_once, window_size
-
-if TYPE_CHECKING:
-    from torch import device as Device
+from ..encoders.devices import Device, full_precision
+from ..encoders.loading import load_model, window_size
 
 # About 30 MB. The details, a report and the next system's equal sentences then need no second run.
 _INFERENCES_KEPT = 100_000
@@ -50,7 +47,7 @@ class EntailmentModel:
         self._lock = threading.Lock()
 
     def infer(
-        self, pairs: Sequence[tuple[str, str]], device: "Device", advance: Callable[[int], object] = int
+        self, pairs: Sequence[tuple[str, str]], device: Device, advance: Callable[[int], object] = int
     ) -> list[Inference]:
         """One for each (evidence, sentence). `advance` hears how many pairs each batch settled."""
         keys = [hashlib.sha256(repr((device.type, pair)).encode()).digest() for pair in pairs]
@@ -65,7 +62,7 @@ class EntailmentModel:
         return [found[key] for key in keys]
 
     def _run(
-        self, pairs: list[tuple[str, str]], device: "Device", advance: Callable[[int], object]
+        self, pairs: list[tuple[str, str]], device: Device, advance: Callable[[int], object]
     ) -> list[Inference]:
         # A text that spells a special token, such as </s>, stays text.
         options = {"truncation": True, "max_length": self.window, "split_special_tokens": True}
@@ -90,10 +87,6 @@ class EntailmentModel:
         contradicts = np.isin(logits.argmax(axis=1), _labels(config, _CONTRADICTION))
         are_truncated = (length >= self.window for length in lengths)
         return list(map(Inference, margins.tolist(), contradicts.tolist(), are_truncated))
-
-
-def load_entailment_model(source: str, revision: str | None) -> EntailmentModel:
-    return load_once(EntailmentModel, source, revision)
 
 
 def _labels(config: Any, name: re.Pattern[str]) -> list[int]:

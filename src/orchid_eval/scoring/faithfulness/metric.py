@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from importlib import metadata
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -12,14 +11,14 @@ from numpy.typing import NDArray
 
 from ..core.columns import Columns, check_texts
 from ..core.demo_texts import FRENCH_SOURCES, FRENCH_SUMMARIES
-from ..core.errors import InputError, option_text, warn
-from ..core.row_metric import Rows, Scores, ratio
+from ..core.errors import option_error, option_text, warn
+from ..core.row_metric import Rows, Scores, ratio, warn_of_examples
 from ..encoders.devices import check_device, find_device
+from ..encoders.loading import load_once, model_name
 from ..encoders.model_metric import ModelMetric, path_text
 from ..encoders.progress import progress_bar
-from ..text.decoding_faults import seem_swapped
 from ..text.language_check import has_chinese, is_french, language_of, sample
-from .entailment import EntailmentModel, load_entailment_model
+from .entailment import EntailmentModel
 from .sentences import Span, sentence_spans
 from .support import Check, check_claims, find_claims
 
@@ -45,7 +44,7 @@ class Faithfulness(ModelMetric):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not 0 <= self.threshold <= 1:
-            raise InputError(f"{option_text('threshold')} must be from 0 to 1, not {self.threshold}.")
+            raise option_error("threshold", f"must be from 0 to 1, not {self.threshold}.")
 
     @classmethod
     def direction(cls, key: str) -> int:
@@ -53,7 +52,7 @@ class Faithfulness(ModelMetric):
 
     def model(self) -> EntailmentModel:
         check_device(self.device)
-        return load_entailment_model(self._source, self.revision)
+        return load_once(EntailmentModel, self._source, self.revision)
 
     def checks(self, columns: Columns) -> Iterator[Check]:
         """One for each sentence of each prediction, in order."""
@@ -86,15 +85,9 @@ class Faithfulness(ModelMetric):
         if (self.lang == "fr" and has_chinese(texts)) or (self.lang == "zh" and is_french(texts)):
             given = option_text("lang", self.lang)
             warn(f"The sources do not look like {given}, which decides how numbers are read.")
-        if seem_swapped(columns["predictions"], columns["sources"]):
-            warn("The predictions are far longer than their sources. Check that the two are not swapped.")
-        for column, problem in [
-            (_NO_SUMMARY, "an empty summary. It scores 0 and stays in the mean"),
-            (_NO_SOURCE, "an empty source, which supports nothing. They score 0"),
-            (_TRUNCATED, "a sentence that, with its evidence, was cut to fit the model's window"),
-        ]:
-            if len(found := np.flatnonzero(rows[:, column])):
-                warn(f"{len(found)} of {len(rows)} examples (the first is row {found[0]}) have {problem}.")
+        warn_of_examples(rows[:, _NO_SUMMARY], "an empty summary. It scores 0 and stays in the mean.")
+        warn_of_examples(rows[:, _NO_SOURCE], "an empty source, which supports nothing. They score 0.")
+        warn_of_examples(rows[:, _TRUNCATED], "a sentence that, with its evidence, was cut to the window.")
 
     def scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
         return {key: totals[..., position] / count for position, key in enumerate(_KEYS[:2])}
@@ -120,9 +113,8 @@ class Faithfulness(ModelMetric):
         return {"sentences": sentences}
 
     def settings(self) -> dict[str, Any]:
-        folder = Path(self._source)
         return {
-            "model": folder.resolve().name if folder.is_dir() else self._source,
+            "model": model_name(self._source),
             "revision": self.model().revision,
             "lang": self.lang or "auto",
             "threshold": float(self.threshold),

@@ -50,11 +50,7 @@ class Likert(Metric):
 
     def result(self, columns: Columns) -> Result:
         ratings = Ratings(columns, self.scale)
-        entries = ratings.entries()
-        sums, counts = np.zeros((2, len(ratings.systems), len(ratings.aspects)))
-        np.add.at(sums, (entries.row, entries.aspect), entries.numerator)
-        np.add.at(counts, (entries.row, entries.aspect), 1)
-        means = quotient(sums, counts)
+        (means,) = ratings.means()
         _review(ratings, means)
         overall = mean_of_known(means)
         agreements = {name: self._agreement(ratings, code) for code, name in enumerate(ratings.aspects)}
@@ -73,7 +69,7 @@ class Likert(Metric):
                 "distribution": self._distribution(ratings),
                 "n": len(ratings.values),
                 "missing": ratings.missing,
-                "intervals": self._intervals(ratings, entries),
+                "intervals": self._intervals(ratings, ratings.entries()),
                 "signature": self.signature(),
             }
         return result

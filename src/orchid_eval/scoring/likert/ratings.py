@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..core.columns import Columns, as_list, plain
-from ..core.errors import InputError, option_text, shown, warn
-from ..core.judgment_columns import RowError, is_blank, joint_codes, labels, sorted_codes
-from ..stats.bootstrap import group_codes
+from ..core.columns import Columns, as_list, is_blank, plain
+from ..core.errors import InputError, RowError, option_text, shown, warn
+from ..core.judgment_columns import joint_codes, labels, quotient, sorted_codes
+from ..stats.bootstrap import Floats, group_codes
 from ..stats.ratio_intervals import Entries
 
 OVERALL, ALL_SYSTEMS = "overall", "all"
@@ -77,6 +77,16 @@ class Ratings:
         return Entries(
             self.document[first], self.system[first], self.aspect[first], means, np.ones(len(first))
         )
+
+    def means(self, by_document: bool = False) -> Floats:
+        """By (document, system, aspect), NaN where unrated. Without `by_document`, all documents are one."""
+        entries = self.entries()
+        cells = (entries.unit * by_document, entries.row, entries.aspect)
+        shape = (len(self.documents) if by_document else 1, len(self.systems), len(self.aspects))
+        sums, counts = np.zeros((2, *shape))
+        np.add.at(sums, cells, entries.numerator)
+        np.add.at(counts, cells, 1)
+        return np.asarray(quotient(sums, counts))
 
 
 def _check_range(values: Any, scale: Sequence[float]) -> None:

@@ -93,13 +93,13 @@ class ChineseRouge(Rouge):
             )
         if self.tokenizer in ("space", str.split) and is_unsegmented(texts):
             return (
-                'tokenizer="space" takes an unspaced run of Chinese as one word, so this scores near 0. '
-                'Use tokenizer="jieba" or "char", or put spaces between the words.'
+                f"{option_text('tokenizer', 'space')} takes an unspaced run of Chinese as one word, so this "
+                f"scores near 0. Use {option_text('tokenizer', 'char')} or jieba, or space the words."
             )
         if self._uses_jieba and (self.compat or self.normalize is False) and is_spaced_by_character(texts):
             return (
                 "This text has a space after each character, as BERT's tokenizers decode it, and these "
-                'options keep the spaces, so each character is a word. Remove them, or use tokenizer="char".'
+                f"options make each a word. Remove the spaces, or use {option_text('tokenizer', 'char')}."
             )
         if self._uses_jieba and is_french(texts):
             return "This text has accents and no Chinese, and jieba cuts words at accents. Use french_rouge."

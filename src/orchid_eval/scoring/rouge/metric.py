@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.columns import Columns, check_references, check_texts
-from ..core.errors import InputError, shown, warn
-from ..core.row_metric import Rows, Scores
+from ..core.errors import InputError, option_text, shown, warn
+from ..core.row_metric import Rows, Scores, warn_of_examples
 from ..core.text_metric import TextMetric
 from ..text.language_check import sample
 from ..text.splitting import Splitter, call_tokenizer
@@ -46,8 +46,8 @@ class Rouge(TextMetric):
             value = getattr(self, option)
             if value is not None and value not in allowed:
                 raise InputError(
-                    f"{option}={shown(value)} conflicts with compat={self.compat!r}, which gives that "
-                    f"package's numbers and so sets {option} itself. Leave out one of the two."
+                    f"{option_text(option, value)} conflicts with {option_text('compat', self.compat)}, "
+                    "which gives that package's numbers and so sets it. Leave out one of the two."
                 )
 
     @classmethod
@@ -98,11 +98,7 @@ class Rouge(TextMetric):
                 warn(warning)
                 break
         super().review(rows, columns)
-        if empty := np.count_nonzero(rows[:, -1]):
-            warn(
-                f"{empty} of {len(rows)} examples have an empty prediction or reference (no tokens; first "
-                f"at row {rows[:, -1].argmax()}, counting from 0). They score 0 and stay in the mean."
-            )
+        warn_of_examples(rows[:, -1], "an empty prediction or reference. They score 0 and stay in the mean.")
 
     def scores(self, totals: NDArray[np.float64], count: Any) -> Scores:
         return {name: totals[..., 3 * position + 2] / count for position, name in enumerate(self.types)}

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.columns import Column, as_column, plain
-from ..core.errors import InputError, option_text, shown, warn
+from ..core.columns import Column, as_column, is_missing, plain
+from ..core.errors import RowError, option_text, shown, warn
 from .labels import STANCES, LabelReader
 
 
@@ -59,9 +59,7 @@ def _one_row(value: Any, name: str, row: int, one_hot: bool) -> Any:
             if math.isinf(max(entries)) or any(map(math.isnan, entries)):
                 return None
             return dict(zip(value, entries, strict=True)) if is_named else entries
-    elif value is None or isinstance(value, str | int | float) or type(value).__name__ == "NAType":
+    elif isinstance(value, str | int | float) or is_missing(value):
         return value
     other_form = "" if one_hot else ", or a logit for each class"
-    raise InputError(
-        f"{name}[{row}] is {shown(value)}. Give one label for each example{other_form}.", column=name, row=row
-    )
+    raise RowError.at(name, row, f"is {shown(value)}. Give one label for each example{other_form}.")

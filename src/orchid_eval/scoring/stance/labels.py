@@ -10,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.columns import Column, plain
-from ..core.errors import InputError, option_text, shown
+from ..core.errors import InputError, RowError, option_error, option_text, shown
 from ..core.label_metric import UNREADABLE
+from ..core.options import check_option
 from .answers import AnswerReader
 
 STANCES = ("pro", "con", "mixed")
-_TRANSLATIONS: dict[object, str] = {"pro": "正方", "con": "反方", "mixed": "混合"}
-_TRANSLATIONS |= {chinese: str(english) for english, chinese in _TRANSLATIONS.items()}
+STANCE_WORDS = {"pro": "正方", "con": "反方", "mixed": "混合"}
+_TRANSLATIONS: dict[Any, str] = STANCE_WORDS | {chinese: english for english, chinese in STANCE_WORDS.items()}
 _WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,18}(\.0*)?")
 # A row of statistics grows with the square of this.
 _MOST_CLASSES = 30
@@ -47,10 +48,7 @@ class LabelReader:
         for label, target in (label_map or {}).items():
             class_id = self.class_id(target, "label_map")
             if self.mapped.setdefault(canonical_label(plain(label)), class_id) != class_id:
-                raise InputError(
-                    f"{option_text('label_map')} sends spellings of {shown(label)} to two stances. Keep one.",
-                    option="label_map",
-                )
+                raise option_error("label_map", f"gives {shown(label)} two stances. Keep one.")
         # Under {1: "pro", -1: "con"}, an unmapped 0 is surely not a second number for pro.
         renumbered = {class_id for label, class_id in self.mapped.items() if isinstance(label, int)}
         positions = {position: own for position, own in positions.items() if own not in renumbered}
@@ -64,10 +62,10 @@ class LabelReader:
         """The class that an option's value names."""
         found = self._standard.get(canonical_label(plain(label))) if np.isscalar(label) else None
         if found is None:
-            raise InputError(
-                f"{option_text(option)} names {shown(label)}, which is no stance: the classes are "
+            raise option_error(
+                option,
+                f"names {shown(label)}, which is no stance: the classes are "
                 f"{', '.join(self.classes)}. For other classes, give {option_text('labels')}.",
-                option=option,
             )
         return found
 
@@ -115,12 +113,9 @@ class LabelReader:
 
     def _check_width(self, width: int, name: str, row: int) -> None:
         if width != len(self.classes):
-            raise InputError(
-                f"{name}[{row}] has {width} numbers. Give one label for each example, or a logit for each "
-                f"of {', '.join(self.classes)}. For other classes, give {option_text('labels')}.",
-                column=name,
-                row=row,
-            )
+            fix = f"Give one label for each example, or a logit for each of {', '.join(self.classes)}."
+            other = f"For other classes, give {option_text('labels')}."
+            raise RowError.at(name, row, f"has {width} numbers. {fix} {other}")
 
 
 def _class_names(labels: Sequence[Any]) -> dict[object, int]:
@@ -129,10 +124,10 @@ def _class_names(labels: Sequence[Any]) -> dict[object, int]:
     are_names = all(isinstance(value, str | int) and str(value).strip() for value in values)
     names = {canonical_label(value): class_id for class_id, value in enumerate(values)} if are_names else {}
     if not 2 <= len(names) == len(values) <= _MOST_CLASSES:
-        raise InputError(
-            f"{option_text('labels')} is {shown(labels)}. It names 2 to {_MOST_CLASSES} classes, each once, "
+        raise option_error(
+            "labels",
+            f"is {shown(labels)}. It names 2 to {_MOST_CLASSES} classes, each once, "
             f"as in {option_text('labels', ['FAVOR', 'AGAINST'])}. Gold labels go in the references.",
-            option="labels",
         )
     return {
         _TRANSLATIONS[name]: class_id for name, class_id in names.items() if name in _TRANSLATIONS
@@ -155,8 +150,7 @@ def read_stance(answer: str, label_map: Mapping[Any, Any] | None = None) -> str 
     """
     if not (answer is None or np.isscalar(answer)):
         raise InputError(f"answer is {shown(answer)}. Give one answer, as a text.")
-    if not isinstance(label_map, Mapping | None):
-        raise InputError(f"label_map must be a dict or None, not {shown(label_map)}.", option="label_map")
+    check_option("label_map", label_map, Mapping | None)
     (class_id,) = LabelReader(label_map).read([plain(answer)], parse_text=True)
     return None if class_id == UNREADABLE else STANCES[class_id]
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.columns import Column, Columns, plain
-from ..core.errors import InputError, option_text, shown, warn
+from ..core.errors import InputError, RowError, option_error, option_text, shown, warn
 from ..core.label_metric import UNREADABLE, LabelMetric, NoReadablePredictionError
 from ..core.metric import Result
 from ..core.row_metric import Rows, Scores, ratio, total
@@ -34,6 +34,7 @@ class Stance(LabelMetric):
     }
     display_names = {"accuracy": "Acc.", "macro_f1": "Macro F1"}
     main_key = "macro_f1"
+    free_text_option = "parse_text"
 
     label_map: Mapping[Any, Any] | None = None
     parse_text: bool = False
@@ -69,10 +70,7 @@ class Stance(LabelMetric):
             return list(range(len(self.classes)))
         class_ids = {self.reader.class_id(label, "macro_over") for label in self.macro_over}
         if not 0 < len(class_ids) == len(self.macro_over):
-            raise InputError(
-                f"{option_text('macro_over')} is {shown(self.macro_over)}. Name classes, each once.",
-                option="macro_over",
-            )
+            raise option_error("macro_over", f"is {shown(self.macro_over)}. Name classes, each once.")
         return sorted(class_ids)
 
     def statistics(self, columns: Columns) -> Rows:
@@ -140,12 +138,9 @@ class Stance(LabelMetric):
         )
         if canonical_label(label) == -100:
             advice = "A Trainer marks rows to ignore with -100: leave those out of both sides."
-        return InputError(
-            f"references[{row}] is {shown(label)}, which is not {', '.join(self.classes[:-1])} or "
-            f"{self.classes[-1]}; {unknown.size} of {len(references)} references are unknown. {advice}",
-            column="references",
-            row=row,
-        )
+        classes = f"{', '.join(self.classes[:-1])} or {self.classes[-1]}"
+        count = f"{unknown.size} of {len(references)} references are unknown"
+        return RowError.at("references", row, f"is {shown(label)}, which is not {classes}; {count}. {advice}")
 
     def _review_unreadable(self, count: int, size: int, predictions: Column) -> None:
         unread = np.flatnonzero(self.reader.read(predictions, self.parse_text) == UNREADABLE)

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from statistics import NormalDist
 from typing import Any
 
@@ -14,7 +14,7 @@ Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 
 FEWEST_GROUPS, FEW_GROUPS = 5, 30
-DRAWS_AT_ONCE = 1 << 18
+_DRAWS_AT_ONCE = 1 << 18
 # More units are pooled at random into this many. That moves an interval's width by about 0.5 %,
 # a sixth of what another seed does at 1,000 resamples.
 _MOST_UNITS = 20_000
@@ -58,16 +58,21 @@ def resampled_totals(
     two calls are not paired: to pair systems, put their rows side by side in one call.
     """
     units, generator = units_and_generator(rows, groups, seed)
-    size, by_column = len(units), np.ascontiguousarray(units.T)
-    totals = np.empty((resamples, units.shape[1]))
-    step = max(1, DRAWS_AT_ONCE // size)
-    for start in range(0, resamples, step):
-        count = min(step, resamples - start)
+
+    def times_drawn(count: int, size: int) -> NDArray[Any]:
         draws = generator.integers(size, size=(count, size)) + size * np.arange(count)[:, None]
-        times_drawn = np.bincount(draws.ravel(), minlength=count * size).reshape(count, size)
-        # Not `@`: on a busy machine, BLAS threads wait for each other far longer than this takes.
-        totals[start : start + count] = np.einsum("ru,ku->rk", times_drawn.astype(np.float64), by_column)
+        return np.bincount(draws.ravel(), minlength=count * size).reshape(count, size)
+
+    totals = weighted_totals(units, resamples, times_drawn)
     return totals[:, :-1], totals[:, -1]
+
+
+def weighted_totals(units: Floats, resamples: int, weights: Callable[[int, int], NDArray[Any]]) -> Floats:
+    """The (resamples, k) sums of the units. `weights(count, len(units))` gives those of `count` resamples."""
+    by_column, step = np.ascontiguousarray(units.T), max(1, _DRAWS_AT_ONCE // len(units))
+    batches = (weights(min(step, resamples - start), len(units)) for start in range(0, resamples, step))
+    # Not `@`: on a busy machine, BLAS threads wait for each other far longer than this takes.
+    return np.concatenate([np.einsum("ru,ku->rk", batch.astype(np.float64), by_column) for batch in batches])
 
 
 def percentile_interval(draws: Floats, units: float = math.inf) -> list[float]:

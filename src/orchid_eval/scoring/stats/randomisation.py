@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .bootstrap import DRAWS_AT_ONCE, Codes, Floats, units_and_generator
+from .bootstrap import Codes, Floats, units_and_generator, weighted_totals
 
 # Sums of the same numbers in another order differ by about this much, which is no difference.
 ROUNDING = 1e-12
@@ -49,24 +49,14 @@ def paired_p_values(
     groups = None if groups is None else np.unique(groups[differs], return_inverse=True)[1]
     units, generator = units_and_generator(np.hstack([before[differs], after[differs]]), groups, seed)
     changes = units[:, len(first) : -1] - units[:, : len(first)]
-    sampled = are_as_large(_random_swaps(changes, resamples, generator))
+    halves = weighted_totals(changes, resamples, lambda *shape: generator.integers(2, size=shape, dtype=bool))
+    sampled = are_as_large(halves)
     p_values = {key: (int(hits.sum()) + 1) / (resamples + 1) for key, hits in sampled.items()}
     for key, effects in _effects(changes, (first + second) / 2, scores).items():
         if outcomes := _all_swaps(changes, effects):
             swapped, chances = outcomes
             p_values[key] = float(chances[are_as_large(swapped)[key]].sum() / chances.sum())
     return p_values
-
-
-def _random_swaps(changes: Floats, resamples: int, generator: np.random.Generator) -> Floats:
-    """The (resamples, k) sums of the changes of a random half of the units."""
-    size, by_column = len(changes), np.ascontiguousarray(changes.T)
-    step = max(1, DRAWS_AT_ONCE // size)
-    batches = (
-        generator.integers(2, size=(min(step, resamples - start), size), dtype=bool)
-        for start in range(0, resamples, step)
-    )
-    return np.concatenate([np.einsum("ru,ku->rk", swaps.astype(np.float64), by_column) for swaps in batches])
 
 
 def _effects(

@@ -12,7 +12,7 @@ from ...files.writing import check_output
 from ...models.log import AnswerLog
 from ...models.model import Model
 from ...models.usage import Usage
-from ...scoring.core.errors import InputError, option_text, warn
+from ...scoring.core.errors import InputError, option_error, warn
 from ...scoring.core.metric import Result
 from ..export import verdict_headers
 from ..storage.store import read_study
@@ -38,8 +38,8 @@ class Judging:
 
     def __init__(self, study: FilePath, output: FilePath) -> None:
         self.study, self._people = read_study(Path(study))
-        if os.fspath(output) == STANDARD_STREAM or Path(output).suffix.lower() == ".txt":
-            raise InputError(f"{option_text('output')} names a table, such as judge.csv.", option="output")
+        if os.fspath(output) == STANDARD_STREAM:
+            raise option_error("output", "names a table, such as judge.csv.")
         check_rows_output(output, [study])
         check_replaceable(output, _FIRST_HEADERS)
         self.output, self.log_path = Path(output), Path(output).with_suffix(".answers.jsonl")

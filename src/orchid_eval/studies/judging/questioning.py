@@ -9,7 +9,7 @@ from ...models.asking import Job, ask
 from ...models.log import AnswerLog, Request
 from ...models.model import Answer, Model
 from ...models.usage import Usage
-from ...scoring.core.errors import InputError, option_text, shown
+from ...scoring.core.errors import InputError, option_error, option_text, shown
 from ..debate_sides import side_of
 from ..study import Aspect, Document, Item, Study, Verdict
 from .prompts import Prompts
@@ -83,11 +83,7 @@ class _Query(NamedTuple):
 class Questioning:
     def __init__(self, study: Study, model: Model) -> None:
         if model.kind != "chat":
-            raise InputError(
-                f"A judge must follow instructions, and {model.name} cannot ({model.kind}). "
-                "Give a chat model.",
-                option="model",
-            )
+            raise option_error("model", f"must be a chat model to judge, not this {model.kind}.")
         self._study, self._model, self._prompts = study, model, Prompts(study)
         self._asked = [(item, aspect) for item in study.items for aspect in study.aspects]
         documents = {item.document.name: item.document for item in study.items}.values()

@@ -1,6 +1,6 @@
 """Lay out what `Judging.finish` found."""
 
-from ...reports.table_formats import MISSING, Cell, ScoreCell
+from ...reports.table_formats import Cell, ScoreCell, score_cell
 from ...reports.tables import ReportTable, annotated_tables
 from ...scoring.core.metric import Result
 
@@ -45,6 +45,4 @@ def judge_text(result: Result, layout: str = "table") -> str:
 
 
 def _cell(found: Result) -> Cell:
-    if found["share"] is None:
-        return MISSING
-    return ScoreCell(100 * found["share"], [100 * end for end in found["interval"] or ()])
+    return score_cell(found["share"], found["interval"], 100)

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...files.formats.row_writers import check_rows_output
 from ...files.messages import counted, listed
 from ...files.writing import check_output, write_bytes
-from ...scoring.core.errors import InputError, option_text, shown, warn
+from ...scoring.core.errors import InputError, option_error, option_text, shown, warn
 from ..storage.store import study_bytes
 from ..study import Document, Study
 from .design import sample_documents
@@ -29,17 +29,11 @@ def choose_documents(
     if blank := [document.name for document in documents if not document.source.strip()]:
         documents = [document for document in documents if document.source.strip()]
         if not documents:
-            raise InputError(
-                f"Every source is empty, and raters need them. Check {option_text('sources')}.",
-                option="sources",
-            )
+            raise option_error("sources", "must hold texts for raters to read. Every source is empty.")
         warn(f"Left out {counted(len(blank), 'document')} with an empty source: {listed(blank)}.")
     if count is not None:
         if count > len(documents):
-            raise InputError(
-                f"{option_text('documents')} is {count:,}, but the files hold only {len(documents):,}.",
-                option="documents",
-            )
+            raise option_error("documents", f"is {count:,}, but the files hold only {len(documents):,}.")
         documents = sample_documents(documents, count, seed)
     for system in systems:
         if empty := sum(not document.summaries[system].strip() for document in documents):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...files.cells import name_key
-from ...scoring.core.errors import InputError, option_text, shown
+from ...scoring.core.errors import InputError, option_error, option_text, shown
 from ..study import Aspect, Kind, Rules
 from .presets import PRESETS, aspect_named
 
@@ -31,19 +31,13 @@ def study_rules(
         )
     for name, value, its_kind in (("show", show, "bws"), ("ties", ties, "bws"), ("scale", scale, "likert")):
         if value and kind != its_kind:
-            raise InputError(
-                f"{option_text(name)} is for {option_text('kind', its_kind)}, and this study is {kind}.",
-                option=name,
-            )
+            raise option_error(name, f"is for {option_text('kind', its_kind)}, and this study is {kind}.")
     if ties and show not in (None, 2):
         one, other = map(option_text, ("ties", "show"))
         raise InputError(f"{one} is for pairs. Leave out {other} or {one}.", option="ties")
     lowest, highest = scale or (1, 5)
     if lowest >= highest:
-        raise InputError(
-            f"{option_text('scale')} takes the lowest rating and then the highest, such as 1 and 7.",
-            option="scale",
-        )
+        raise option_error("scale", "takes the lowest rating and then the highest, such as 1 and 7.")
     return Rules(kind=kind, allow_ties=ties, lowest=lowest, highest=highest, **other_rules)
 
 
@@ -53,10 +47,10 @@ def study_aspects(preset: str | None, aspects: Sequence[str], language: str) -> 
     for given in [*(PRESETS[preset].aspects if preset else ()), *aspects]:
         name, _, guidance = (part.strip() for part in given.partition("="))
         if not _ASPECT_NAME.fullmatch(name):
-            raise InputError(
-                f"{option_text('aspects')} {shown(given)}: a name has up to 40 letters, digits, spaces and "
+            raise option_error(
+                "aspects",
+                f"{shown(given)}: a name has up to 40 letters, digits, spaces and "
                 'hyphens, as in "coherence=The sentences follow from one another."',
-                option="aspects",
             )
         # Sheets match headers loosely, so "Fluency" rewords "fluency" rather than standing beside it.
         key = name_key(name)

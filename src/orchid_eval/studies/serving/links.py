@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ...files.messages import listed
-from ...scoring.core.errors import InputError, option_text, shown, warn
+from ...scoring.core.errors import InputError, option_error, shown, warn
 from ..raters import checked_name
 from ..storage.database import transaction
 from ..storage.schema import ADD_LINKS, LINKS_VERSION
@@ -31,10 +31,9 @@ def invite(path: Path, names: Sequence[str], url: str, *, prolific: bool = False
     Example: `invite(Path("study.sqlite"), ["Marie"], "https://example.org/")["Marie"]`
     """
     if not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", url):
-        raise InputError(
-            f"{option_text('url')} is the page's address as raters reach it, such as https://example.org/, "
-            f"not {shown(url)}.",
-            option="url",
+        raise option_error(
+            "url",
+            f"is the page's address as raters reach it, such as https://example.org/, not {shown(url)}.",
         )
     names = list(map(checked_name, names))
     if twice := [name for name, count in Counter(map(str.casefold, names)).items() if count > 1]:

@@ -1,12 +1,11 @@
 """The raters' page. It is told item codes and texts, and never which system wrote what."""
 
 import sys
-from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from ...scoring.core.errors import InputError, option_text
+from ...scoring.core.errors import InputError, option_error
 from ...server import import_gradio, serve
 from ..raters import LONGEST_NAME
 from ..study import Item, Study
@@ -27,22 +26,22 @@ def serve_study(
     backend = Backend(path, completion)
     links = read_links(path)
     if PROLIFIC in links and not (completion or "").strip():
-        raise InputError(
-            "Raters from Prolific need a completion code to be paid. Give the code or its address with "
-            f"{option_text('completion')}.",
-            option="completion",
-        )
+        raise option_error("completion", "must give the code or address by which Prolific pays its raters.")
     gradio = import_gradio("Serving a study")
     if links:
         print("Raters need their links, which `orchid-eval human links` prints.", file=sys.stderr)
     phrases = wording(backend.assignments.study)
+
+    def ask(request: object) -> Message:  # Gradio sets attributes on it, which a method does not allow.
+        return backend.reply(request)
+
     with gradio.Blocks(title=phrases["title"], fill_width=True) as page:
         # The script fills the markup through textContent, so that no text is ever read as HTML or a template.
         gradio.HTML(
             html_template=_asset("page.html"),
             js_on_load=_asset("page.js"),
             apply_default_css=False,
-            server_functions=[_server_function(backend)],
+            server_functions=[ask],
         )
     serve(
         page,
@@ -111,15 +110,6 @@ class Backend:
             "item": progress.item and _blind(progress.item),
             "completion": self._completion if has_finished else None,
         }
-
-
-def _server_function(backend: Backend) -> Callable[[object], Message]:
-    """Gradio sets attributes on it, which a method does not allow."""
-
-    def ask(request: object) -> Message:
-        return backend.reply(request)
-
-    return ask
 
 
 def _asset(name: str) -> str:

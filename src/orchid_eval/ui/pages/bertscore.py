@@ -6,7 +6,8 @@ import numpy as np
 from markupsafe import Markup
 
 from ...files.predictions.systems import Examples
-from ...reports.page import html_table, joined, note, section
+from ...reports.page import joined, note, section
+from ...reports.tables import ReportTable
 from ...scoring.bertscore.metric import BertScore
 from ...scoring.bertscore.similarity import similarity
 from ...scoring.core.metric import Result
@@ -17,7 +18,7 @@ from ..scored import ScoredSystem
 from ..views import first_examples, score_tile
 
 # A visitor picks one of these, and never names a model.
-MODELS = {"French: multilingual BERT": {"lang": "fr"}, "Chinese: Chinese BERT": {"lang": "zh"}}
+_MODELS = {"French: multilingual BERT": {"lang": "fr"}, "Chinese: Chinese BERT": {"lang": "zh"}}
 _SWITCHES = [
     Switch("idf", "Weigh rare tokens more", hint="Counted over these references"),
     Switch("normalize", "Mend typographic marks that the model lacks, such as ’"),
@@ -30,14 +31,14 @@ _LABELS = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 _MOST_TOKENS = 80
 
 
-def check_model_input(examples: Examples) -> None:
+def _check_size(examples: Examples) -> None:
     rows = [row for column in [*examples.systems.values(), examples.references or ()] for row in column]
     MODEL_INPUT.check(sum(len("".join(row)) for row in rows), "The text for BERTScore")
 
 
 def _answer(form: Form) -> Answer:
     options = form["model"] | form["long_text"] | switched_on(form, _SWITCHES)
-    scored = ScoredSystem(BertScore, form, options, check_model_input, progress=False)
+    scored = ScoredSystem(BertScore, form, options, _check_size)
     views = [(scored.heading(row, "f1", "F1"), _heat_map(scored, row)) for row in scored.shown_rows]
     return scored.answer(
         [
@@ -66,7 +67,7 @@ def _rescaling(result: Result, baseline: tuple[float, ...]) -> Markup:
         [label, *(f"{100 * value:.2f}" for value in (result[key], floor, result[f"{key}_rescaled"]))]
         for (key, label), floor in zip(_LABELS.items(), baseline, strict=True)
     ]
-    return html_table(["", "raw", "unrelated text", "rescaled"], rows)
+    return ReportTable("", ["", "raw", "unrelated text", "rescaled"], rows).html()
 
 
 def _heat_map(scored: ScoredSystem[BertScore], row: int) -> Markup:
@@ -101,8 +102,10 @@ PAGE = text_page(
     title="BERTScore",
     summary="How close a summary is to its reference in meaning. A language model matches each token with "
     "the most similar one of the other text, so a paraphrase gets credit.",
-    options=[Choice("model", "Language and model", MODELS, sets=["lang"])],
+    options=[Choice("model", "Language and model", _MODELS, sets=["lang"])],
     more_options=[*_SWITCHES, Choice("long_text", "Texts longer than the model's window", _LONG_TEXTS)],
     answer=_answer,
+    compared={f"BERTScore, {label}": options for label, options in _MODELS.items()},
+    check_size=_check_size,
     limits={MODEL_INPUT: "BERTScore takes {:,} characters in all."},
 )

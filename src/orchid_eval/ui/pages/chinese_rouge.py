@@ -1,7 +1,8 @@
 """The page of chinese_rouge."""
 
+from ...files.cells import names_in
 from ...scoring.rouge.chinese import ChineseRouge
-from ..form import Form, Switch, Text, names_in, switched_on
+from ..form import Form, Switch, Text, switched_on
 from .rouge import Mode, Options, rouge_page
 
 MODES = {

@@ -1,5 +1,6 @@
 """The page that compares systems."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,7 @@ from markupsafe import Markup
 
 from ...analysis.comparison.findings import Findings, Request, find
 from ...analysis.comparison.scored import configure_metrics
-from ...files.formats.row_writers import delimited_text
+from ...files.formats.row_writers import delimited_text, json_text
 from ...files.messages import counted
 from ...reports.comparison.compare import Comparison
 from ...reports.comparison.notes import SIGNIFICANT, notes
@@ -28,35 +29,23 @@ from ..examples import (
     reading_fields,
 )
 from ..form import Answer, Choice, Form, Page, Text, switched_on
-from ..snippets import as_json, call_code
+from ..snippets import call_code
 from ..views import Tile, tiles
-from . import abstractiveness, bertscore, chinese_rouge, faithfulness, french_rouge, stance
 from .stance import LABEL_FIELDS, label_options
 
-_METRICS: dict[str, tuple[str, dict[str, Any]]] = {
-    **{
-        f"{page.PAGE.title}: {label[0].lower()}{label[1:]}": (page.PAGE.name, mode.options)
-        for page in (french_rouge, chinese_rouge)
-        for label, mode in page.MODES.items()
-    },
-    **{page.PAGE.title: (page.PAGE.name, {}) for page in (stance, abstractiveness, faithfulness)},
-    **{f"BERTScore, {label}": (bertscore.PAGE.name, options) for label, options in bertscore.MODELS.items()},
-}
 _PASTED_SYSTEMS = ("system A", "system B")
 
 
 def _answer(form: Form) -> Answer:
-    name, options = form["metric"]
-    metric = metric_class(name)
+    page, options = form["metric"]
+    name, metric = page.name, metric_class(page.name)
     options = options | (
         label_options(form) if issubclass(metric, LabelMetric) else switched_on(form, [CLEAN])
     )
     _, side = metric.inputs
     # Pasted text has one box for what the systems are held against.
     examples = read_examples({**form, side: form.get("targets", "")}, metric, _PASTED_SYSTEMS)
-    for page in (bertscore, faithfulness):
-        if name == page.PAGE.name:
-            page.check_model_input(examples)
+    page.check_size(examples)
     inputs: dict[str, Any] = {"systems": examples.systems, side: getattr(examples, side)}
     if examples.ids:
         inputs["ids"] = examples.ids
@@ -86,7 +75,7 @@ def _answer(form: Form) -> Answer:
         code=code,
         downloads={
             "report.html": comparison.to_html(),
-            "result.json": as_json(comparison.to_dict()),
+            "result.json": json_text(comparison.to_dict()),
             "per-example.csv": delimited_text(list(records[0]), (list(each.values()) for each in records)),
             **inputs_file,
         },
@@ -109,31 +98,36 @@ def _verdicts(findings: Findings, key: str) -> Markup:
     return joined(lines)
 
 
-_WEAKER, _STRONGER, _REFERENCES = zip(*COMPARED_HEADLINES, strict=True)
-PAGE = Page(
-    name="compare",
-    title="Compare systems",
-    summary="Scores several systems on the same examples, and tests whether each differs from the first by "
-    "more than chance.",
-    pasted=[
-        lines_box(_PASTED_SYSTEMS[0], "System A", _WEAKER),
-        lines_box(_PASTED_SYSTEMS[1], "System B", _STRONGER),
-        replace(
-            lines_box("targets", "References (for abstractiveness and faithfulness, sources)", _REFERENCES),
-            sets=["references", "sources"],
-        ),
-    ],
-    uploads=[
-        replace(PREDICTION_FILE, label="Each system's file, baseline first", several=True),
-        REFERENCE_FILES,
-        replace(SOURCE_FILE, label="Sources, for abstractiveness and faithfulness"),
-    ],
-    reading=[
-        *reading_fields("prediction", "reference", "source"),
-        Text("groups", "Group column", hint="Such as debate_id; groups are resampled whole"),
-    ],
-    options=[Choice("metric", "Metric", _METRICS)],
-    more_options=[*(replace(field, label=f"{field.label} (Stance F1)") for field in LABEL_FIELDS), CLEAN],
-    answer=_answer,
-    limits={**bertscore.PAGE.limits, **faithfulness.PAGE.limits},
-)
+def compare_page(pages: Collection[Page]) -> Page:
+    """With the metrics of `pages` in its menu."""
+    weaker, stronger, references = zip(*COMPARED_HEADLINES, strict=True)
+    # The sample is French, and a menu opens on its first entry.
+    french_first = sorted(pages, key=lambda page: getattr(metric_class(page.name), "language", None) != "fr")
+    menu = {label: (page, options) for page in french_first for label, options in page.compared.items()}
+    return Page(
+        name="compare",
+        title="Compare systems",
+        summary="Scores several systems on the same examples, and tests whether each differs from the first "
+        "by more than chance.",
+        pasted=[
+            lines_box(_PASTED_SYSTEMS[0], "System A", weaker),
+            lines_box(_PASTED_SYSTEMS[1], "System B", stronger),
+            replace(
+                lines_box("targets", "References (or sources, if the metric reads those)", references),
+                sets=["references", "sources"],
+            ),
+        ],
+        uploads=[
+            replace(PREDICTION_FILE, label="Each system's file, baseline first", several=True),
+            REFERENCE_FILES,
+            replace(SOURCE_FILE, label="Sources, for a metric that reads them"),
+        ],
+        reading=[
+            *reading_fields("prediction", "reference", "source"),
+            Text("groups", "Group column", hint="Such as debate_id; groups are resampled whole"),
+        ],
+        options=[Choice("metric", "Metric", menu)],
+        more_options=[*(replace(field, label=f"{field.label} (Stance F1)") for field in LABEL_FIELDS), CLEAN],
+        answer=_answer,
+        limits={limit: sentence for page, _ in menu.values() for limit, sentence in page.limits.items()},
+    )

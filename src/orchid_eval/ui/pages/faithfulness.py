@@ -14,14 +14,14 @@ from ..views import first_examples, score_tile
 _LANGUAGES = {"Told from the text": {}, "French": {"lang": "fr"}, "Chinese": {"lang": "zh"}}
 
 
-def check_model_input(examples: Examples) -> None:
+def _check_size(examples: Examples) -> None:
     summaries = (summary for column in examples.systems.values() for summary in column)
     count = sum(len(sentence_spans(summary)) for summary in summaries if isinstance(summary, str))
     MODEL_SENTENCES.check(count, "The text for faithfulness")
 
 
 def _answer(form: Form) -> Answer:
-    scored = ScoredSystem(Faithfulness, form, form["language"], check_model_input, progress=False)
+    scored = ScoredSystem(Faithfulness, form, form["language"], _check_size)
     scored.result |= scored.metric.example_details(scored.columns)
     views = [
         (
@@ -53,5 +53,6 @@ PAGE = text_page(
     "source's closest sentences. It needs no reference.",
     options=[Choice("language", "Language", _LANGUAGES, sets=["lang"])],
     answer=_answer,
+    check_size=_check_size,
     limits={MODEL_SENTENCES: "Faithfulness takes {:,} sentences of summaries in all."},
 )

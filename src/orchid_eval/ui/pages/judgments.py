@@ -6,6 +6,8 @@ from typing import Any
 from markupsafe import Markup
 
 from ...analysis.judgment_scores import METRICS, score_judgments
+from ...files.cells import names_in
+from ...files.formats.row_writers import json_text
 from ...files.judgments.layout import parse_condition
 from ...files.judgments.reader import Kind, Layout, read_judgments
 from ...files.writing import write_text
@@ -17,9 +19,9 @@ from ...scoring.core.errors import InputError
 from ...scoring.core.metric import Result
 from ..answering import SCRATCH
 from ..examples import ENCODING, SHEET
-from ..form import Answer, Choice, Form, Switch, Text, Upload, names_in
+from ..form import Answer, Choice, Form, Switch, Text, Upload, filled_in
 from ..limits import HUMAN_SCORES, INPUT_ROWS
-from ..snippets import as_json, metric_code
+from ..snippets import metric_code
 
 TABLES = Upload("tables", "Tables of judgments", several=True)
 SCORES_LIMIT = {HUMAN_SCORES: "The page shows up to {:,} scores (systems times aspects)."}
@@ -67,7 +69,7 @@ def judgments_answer(
         ],
         signatures=[output.signature],
         code=code,
-        downloads={"result.json": as_json(result), "scores.csv": output.text("csv"), **inputs_file},
+        downloads={"result.json": json_text(result), "scores.csv": output.text("csv"), **inputs_file},
     )
 
 
@@ -83,8 +85,9 @@ def _paths(form: Form) -> list[Any]:
 
 
 def _layout(form: Form) -> Layout:
-    options = {key: value.strip() or None if isinstance(value, str) else value for key, value in form.items()}
-    options |= {key: names_in(text) for key, text in form.items() if key.endswith("_columns")}
+    options = filled_in(form) | {
+        key: names_in(text) for key, text in form.items() if key.endswith("_columns")
+    }
     conditions = form[_WHERE.key].replace("，", ",").split(";")
     options[_WHERE.key] = [parse_condition(text) for text in conditions if text.strip()]
     if TABLES.key not in form:

@@ -56,6 +56,7 @@ def rouge_page(
             Text("sentence_ends", "Sentence ends for Lsum", hint=f"{metric.default_sentence_ends} if blank"),
         ],
         answer=partial(_answer, metric, modes, own_options),
+        compared={f"{title}: {label[0].lower()}{label[1:]}": mode.options for label, mode in modes.items()},
     )
 
 

@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from ...files.cells import cell_text, name_key
+from ...files.cells import cell_text, name_key, names_in
 from ...files.predictions.roles import SOURCE
 from ...files.predictions.systems import Examples
 from ...reports.charts import bars, confusion_matrix
-from ...reports.page import cards, html_table, note, section
+from ...reports.page import cards, note, section
+from ...reports.tables import ReportTable
 from ...scoring.core.errors import InputError, shown
 from ...scoring.core.row_metric import total
 from ...scoring.stance.metric import Stance
 from ..examples import PREDICTION_FILE, REFERENCE_FILES, lines_box, reading_fields
-from ..form import Answer, Form, Page, Switch, Text, names_in
+from ..form import Answer, Form, Page, Switch, Text
 from ..scored import ScoredSystem
 from ..views import score_tile
 
@@ -102,7 +103,7 @@ def _table(columns: Mapping[str, Sequence[Any]], rows: Sequence[int], caption: s
     if len(rows) > _MOST_ROWS:
         caption += f" These are the first {_MOST_ROWS}; the CSV file has all."
     cells = [[_excerpt(values[row]) for values in columns.values()] for row in rows[:_MOST_ROWS]]
-    table = html_table(list(columns), cells, labels=len(columns))
+    table = ReportTable("", list(columns), cells, labels=len(columns)).html()
     return [note(caption), Markup('<div class="rows">{}</div>').format(table)]
 
 
@@ -141,4 +142,5 @@ PAGE = Page(
     options=LABEL_FIELDS[-1:],
     more_options=LABEL_FIELDS[:-1],
     answer=_answer,
+    compared={"Stance F1": {}},
 )
