@@ -19,7 +19,7 @@ from ..scoring.selection import MetricNames, options_by_metric, row_metric_class
 from ..scoring.stance.labels import read_stance
 from ..scoring.version import VERSION
 from ..tasks.catalog import SIDE_TASK, STANCE_TASK, Task, load_task
-from ..tasks.score import compare_examples, task_examples, task_metrics
+from ..tasks.score import check_columns, compare_examples, task_examples, task_metrics
 from .folder import RunFolder, read_run
 from .method import STANCE_SOURCES, Method, Questioner, side_turns
 from .pipeline import Stances, review_stances, stances_of_run, turn_examples, turn_ids
@@ -55,6 +55,7 @@ class Evaluation:
         )
         self._scoring = replace(scoring, metrics=_reading_free_text(self.task, scoring))
         self._metrics = task_metrics(self.task, self._scoring.metrics, scoring.options)
+        check_columns(self.task, scoring.groups, scoring.by)
         self._method = method
         is_from_run = method.stances not in STANCE_SOURCES
         self._stances = stances_of_run(method.stances, self.task.rows) if is_from_run else None

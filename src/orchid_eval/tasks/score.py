@@ -128,6 +128,15 @@ def compare_examples(
     return Comparison(find(request))
 
 
+def check_columns(task: Task, groups: str | bool, by: str | Sequence[str]) -> None:
+    """Refuse now the names that `compare_examples` would refuse, after the predictions were paid for."""
+    examples = task_examples(task, {"references": task.references})
+    for option, names in (("groups", [groups]), ("by", [by] if isinstance(by, str) else by)):
+        for name in names:
+            if not isinstance(name, bool) and name not in LENGTHS:
+                _column(name, option, examples, task, None)
+
+
 def _add_task_options(task: Task, own: dict[str, dict[str, Any]], shared: Mapping[str, Any]) -> None:
     """An option may not undo a recipe, since the output names the recipe."""
     for name, options in own.items():
