@@ -26,6 +26,7 @@ REASONING = [
     "<|channel|>analysis<|message|>Voyons.<|end|><|start|>assistant<|channel|>final<|message|>{}",
     "analysisWe need a summary.assistantfinal{}",
     "<|channel>thought\nVoyons.<channel|>{}",
+    "Thinking...\nVoyons.\n...done thinking.\n\n{}",
 ]
 UNFINISHED = [
     "<think>Voyons, le",
@@ -43,6 +44,17 @@ MARKUP = [
     "<|start_header_id|>assistant<|end_header_id|>\n\n{}<|eot_id|>",
     "<start_of_turn>model\n{}<end_of_turn>",
     "{}<｜end▁of▁sentence｜>",
+    "<|im_start|>system\nRéfléchis dans <think>.<|im_end|>\n<|im_start|>user\nUn.<|im_end|>\n"
+    "<|im_start|>assistant\nDeux.<|im_end|>\n<|im_start|>user\nTrois.<|im_end|>\n<|im_start|>assistant\n{}",
+    "<|endoftext|><|im_start|>user\nRésume.<|im_end|>\n<|im_start|>assistant\n<think>Bon.</think>{}",
+    "<｜begin▁of▁sentence｜>Tu es utile.<｜User｜>Résume.<｜Assistant｜>{}",
+    "<|start_header_id|>user<|end_header_id|>Lis.<|eot_id|><|start_header_id|>assistant<|end_header_id|>{}",
+    "<s>[INST] Résume. [/INST] {}</s>",
+    "system\nTu es utile.\nuser\nRésume.\nassistant\n{}",
+    "user\nRésume.\nmodel\n{}",
+    "{}<|im_end|>\n<|im_start|>user\nEt puis ?<|im_end|>\n<|im_start|>assistant\nRien.",
+    "{}<|endoftext|>Human: autre chose",
+    "<résumé>\n{}\n</résumé>",
     "<think>Voyons.</think><answer>{}</answer>",
     "</s>fr_XX {}</s>",
     "zh_CN {}",

@@ -12,20 +12,31 @@ _OPENS_REASONING = [
     r"<\|channel\|?> ?(?:analysis|thought)|<unused94>thought|<\|im_start\|>think\b",
     # gpt-oss, decoded without its special tokens.
     r"\Aanalysis(?=[A-Z\u4e00-\u9fff])",
+    # Ollama's command line.
+    r"\AThinking\.\.\.\n",
 ]
 _CLOSES_REASONING = [
     rf"\[/THINK\]|(?i:</{_THINK}>|◁/think▷|<\|(?:(?:/|end_|end_of_){_THINK}|inner_suffix)\|>)",
     r"<\|channel\|> ?final(?: ?<\|constrain\|>\w+)? ?(?:<\|message\|>)?|<channel\|>|<unused95>",
-    r"\[BEGIN FINAL RESPONSE\]|<\|im_start\|>answer\b|assistantfinal",
+    r"\[BEGIN FINAL RESPONSE\]|<\|im_start\|>answer\b|assistantfinal|\.\.\.done thinking\.",
 ]
 # A lookahead that begins a pattern, here and below, only saves time.
 _REASONING_TAG = re.compile(
-    f"(?=[<[◁a])(?:(?P<opens>{'|'.join(_OPENS_REASONING)})|{'|'.join(_CLOSES_REASONING)})"
+    f"(?=[<[◁aT.])(?:(?P<opens>{'|'.join(_OPENS_REASONING)})|{'|'.join(_CLOSES_REASONING)})"
 )
 
 _ROLE = r"(?:assistant|model|user|system)"
+_TURN = r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>|<\|turn>)"
+# Each pattern ends with the form of a chat that was decoded without its special tokens.
+_OTHERS_TURN = re.compile(
+    rf"{_TURN}(?:user|system)\b|(?i:<[|｜](?:user|system)[|｜]>)|\[INST\]|(?<=<\|endoftext\|>)Human:"
+    r"|\A(?:user|system)\n"
+)
+_OWN_TURN = re.compile(
+    rf"{_TURN}(?:assistant|model)\b|(?i:<[|｜]assistant[|｜]>)|\[/INST\]|(?:assistant|\nmodel)\n"
+)
 _SPECIAL_TOKENS = [
-    rf"(?:<\|(?:im_start|start)\|>|<start_of_turn>|<\|turn>){_ROLE}\b|<\|start_header_id\|>{_ROLE}",
+    rf"{_TURN}{_ROLE}\b",
     r"<[|｜][\w▁:/.-]{1,40}[|｜]>|<\|\w{1,20}>|<\w{1,20}\|>|</?[sS]>|<(?:fr|zh|en)>|<</?SYS>>|<<unk>>",
     r"(?i:</?(?:pad|unk|mask|sep|cls|[bes]os|eo[adhmpt]|sop|stop|\w{1,12}:[be]os)>)",
     r"(?i:<(?:start|end)(?:_of_\w{1,12})?>)",
@@ -86,8 +97,8 @@ def remove_reasoning(text: str) -> str:
 def clean_text(text: str) -> str:
     """The text without reasoning and markup, as `clean=True` scores it.
 
-    Markup is special tokens, language codes, toolkit prefixes, HTML entities, subword marks, which are
-    joined into words, and sentence separators, which become line breaks.
+    Markup is the other turns of a chat, special tokens, language codes, toolkit prefixes, HTML entities,
+    subword marks, which are joined into words, and sentence separators, which become line breaks.
 
     Args:
         text: What a model wrote. Ordinary text comes back unchanged.
@@ -131,6 +142,18 @@ def _replacing(
     return _Rule(kind, tuple(signs), compiled, lambda text: compiled.sub(by, text))
 
 
+def _own_turn(text: str) -> str:
+    """Of a decoded chat, the answer: what precedes a turn that the model made up, or follows the prompt."""
+    if not (other := _OTHERS_TURN.search(text)):
+        return text
+    before = text[: other.start()]
+    # A bare system prompt may stand there too, but no token ends it.
+    if before.rstrip().endswith(">") and clean_text(before):
+        return before
+    *prompt, answer = _OWN_TURN.split(text)
+    return _OTHERS_TURN.split(answer)[0] if prompt else text
+
+
 def _unescape(entity: re.Match[str]) -> str:
     """Unlike `html.unescape`, leaves alone what only starts like an entity, such as "&notes;"."""
     name = entity[1]
@@ -165,7 +188,13 @@ _BYTE_PIECES = re.compile(r"Ġ[^Ġ]{1,30}Ġ")
 _RULES = [
     _replacing("a toolkit's prefix", ("\t", "PRED", "assistant"), rf"\A(?:{'|'.join(_PREFIXES)})", ""),
     _replacing("an HTML entity", "&", r"&(?:amp;)*(\w{2,31}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});", _unescape),
-    _Rule("reasoning", ("<", "[", "◁", "assistantfinal", "analysis"), _REASONING_TAG, remove_reasoning),
+    _Rule("another's turn in a chat", ("<", "[", "user\n", "system\n"), _OTHERS_TURN, _own_turn),
+    _Rule(
+        "reasoning",
+        ("<", "[", "◁", "assistantfinal", "analysis", "Thinking..."),
+        _REASONING_TAG,
+        remove_reasoning,
+    ),
     _replacing("a language code", ("_", ">>", "<2"), "|".join(_LANGUAGE_CODES), " "),
     _replacing("a special token", "<[", f" ?(?:(?=[<[])(?:{'|'.join(_SPECIAL_TOKENS)}) ?)+", " "),
     _replacing(
@@ -174,6 +203,7 @@ _RULES = [
         rf"(?= ?(?:[<[\\]|.:))(?:(?P<ordinary> ?(?:{_NO_LINE_BREAK}))| ?(?:{_SEPARATORS}) ?)",
         lambda found: found["ordinary"] or "\n",
     ),
+    _replacing("a tag around the whole text", ("</",), r"(?s)\A\s*<(\w{1,20})>(.*)</\1>\s*\Z", r"\2"),
     _Rule("a subword mark", ("▁",), _SENTENCE_PIECE, _join_sentence_pieces),
     _Rule("a subword mark", ("Ġ",), _BYTE_PIECES, _join_byte_pieces),
     _replacing("a subword mark", "@#￭", r"(?<=[^\s@])@@(?: |\Z)|(?<=\w) ##(?=\w)| ?￭ ?", ""),

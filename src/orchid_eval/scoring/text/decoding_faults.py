@@ -19,11 +19,7 @@ _FAULTS = [
         "an escape in place of a character. Save the text itself, or name a file of JSON strings .jsonl",
     ),
     ("Ã", re.compile("Ã[\xa0-\xbf]"), "UTF-8 that was read as Latin-1. Open the text with encoding='utf-8'"),
-    (
-        "{",
-        re.compile(r"""^\[?\{['"]\w+_text['"]:"""),
-        "a pipeline's whole output. Take the text out of it",
-    ),
+    ("{", re.compile(r"""^\[?\{\s*['"]\w+['"]:"""), "JSON, or a pipeline's whole output. Take the text out"),
     ("\t", re.compile(r"^\d+\t", re.MULTILINE), "a row number. Remove it, or save a .tsv file with a header"),
 ]
 

@@ -11,7 +11,7 @@ from ..core.errors import option_text, shown, warn
 from .cleaning import clean_text, first_markup
 
 _BLOCK_ROWS = 256
-_FIRST_WORDS = ("analysis", "assistant\n", "PRED ")
+_FIRST_WORDS = ("analysis", "assistant\n", "user\n", "system\n", "Thinking...", "PRED ")
 _FAIRSEQ_NUMBER = re.compile(r"[HD]-(\d{1,9})\t")
 # How markup starts, and what must follow.
 _HINTS = [
