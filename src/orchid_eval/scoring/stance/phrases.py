@@ -20,6 +20,8 @@ WORDS = {
         ("反对", "against", "oppose", "opposes", "opposing", "opposed", "disagree", "disagrees"),
     ),
     "mixed": (("mixed", "混合"), ()),
+    # The third class of NLPCC, SemEval and C-STANCE.
+    "neutral": (("neutral", "none", "中立"), ()),
 }
 KEYS = (
     *("stance", "label", "class", "classification", "category", "side", "position"),
@@ -76,7 +78,7 @@ _IS = _any(
     "|speaking|sides|falls under|(?:classified|labell?ed|categori[sz]ed) as|indicating|making it"
     f"|i(?: would|'d|'ll)? (?:say|choose|go with|(?:classify|label) (?:it|this|{_THE_SPEECH}) as)",
     "是|为|属于?|来自于?|出自|代表了?|站在|持有?|归[为入于]|(?:判定?|判断|归类|分类|标注|标记)为|我?选择?"
-    "|表[达示]了?|体现了",
+    "|表[达示]了?|体现了|回答",
 )
 _LINK = _any("on|from|for|in|with|of|to|an?|the|clear|strong")
 _SIDE = _any(
@@ -96,6 +98,11 @@ STATEMENTS = [
     re.compile(
         rf"{_INTRODUCTION}(?:{_IS}|{_LINK}?⟦\+\d+⟧ ?(?={_LINK}*⟦=)):? ?{_LINK}{{0,3}}{_CLASS}{_TAIL}"
         rf"(?P<vague>的?{_OPINION})?的?(?:{_any('on|towards?')}(?:{_MOTION}|{_VIEW}))?"
+    ),
+    # "The speaker opposes the pro side"
+    re.compile(
+        rf"{_INTRODUCTION}⟦-(?P<class>\d+)⟧ ?{_LINK}{{0,2}}⟦=(?!(?P=class)⟧)\d+⟧ ?的?(?:立场|side|stance)?"
+        rf"(?P<vague>{_OPINION})?的?"
     ),
     # "The speaker opposes the motion"
     re.compile(rf"{_INTRODUCTION}{_LINK}?⟦[+-](?P<class>\d+)⟧ ?{_LINK}?(?:{_MOTION}|(?P<vague>{_VIEW}))的?"),
@@ -122,6 +129,7 @@ NEGATION = re.compile(
         "不(?![过仅但如])|非(?!常)|没|排除",
     )
 )
+RULES_OUT = re.compile(_any("not|rather than", "而?不是|而非"))
 _UNSURE = _any(
     "not (?:[a-z0-9%]+ )?(?:sure|certain|clear)|unsure|uncertain|unclear|guess|guessing|no idea|don't know"
     "|insufficient|(?:cannot|can't|(?:unable|hard|difficult|impossible) to) (?:be )?"

@@ -17,6 +17,7 @@ from .phrases import (
     OPPONENT,
     REASON,
     RETRACTION,
+    RULES_OUT,
     STATEMENTS,
     SUPPOSITION,
     THEREFORE,
@@ -125,9 +126,8 @@ def _in_sentence(sentence: str, is_first: bool, is_last: bool) -> Iterator[State
         has_stated &= not REASON.match(clause)
         is_supposed &= not BUT.match(clause)
         opens = is_first and not position
-        concludes = is_last and (
-            THEREFORE.fullmatch(clauses[position - 1]) if position else len(clauses) == 1
-        )
+        sums_up = is_last and position > 0 and bool(THEREFORE.fullmatch(clauses[position - 1]))
+        concludes = sums_up or (is_last and len(clauses) == 1)
         if is_question or is_supposed:
             stated = None
         elif bare := BARE.fullmatch(clause):
@@ -136,7 +136,7 @@ def _in_sentence(sentence: str, is_first: bool, is_last: bool) -> Iterator[State
                 opening if opens else Kind.STATED if concludes else Kind.LISTED, int(bare["class"])
             )
         else:
-            stated = _stated(clause, is_alone=opens and is_last)
+            stated = _stated(clause, is_verdict=sums_up or (opens and is_last))
         if stated:
             has_stated |= stated.kind != Kind.LISTED
             yield stated
@@ -146,13 +146,13 @@ def _in_sentence(sentence: str, is_first: bool, is_last: bool) -> Iterator[State
         is_supposed |= bool(SUPPOSITION.search(clause))
 
 
-def _stated(clause: str, is_alone: bool) -> Statement | None:
+def _stated(clause: str, is_verdict: bool) -> Statement | None:
     if "⟦" not in clause or len(clause) > _LONGEST_STATEMENT:
         return None
     for found in filter(None, (pattern.fullmatch(clause) for pattern in STATEMENTS)):
         parts = found.groupdict()
         # Among other words, "这是正方的观点" may be about a view that the speaker attacks.
-        if is_alone or parts.get("therefore") or not parts.get("vague"):
+        if is_verdict or parts.get("therefore") or not parts.get("vague"):
             return Statement(Kind.STATED, int(parts["class"]))
     return None
 
@@ -172,7 +172,9 @@ def _mentions(clause: str, is_question: bool) -> Iterator[Statement]:
     for mark in VERDICT_PLACE.finditer(clause):
         before = clause[max(0, mark.start() - _LONGEST_STATEMENT) : mark.start()]
         if mark[0] == "⟦*⟧":
-            yield Statement(Kind.ASKED)
+            # "Con, not pro or mixed" asks nothing.
+            if is_question or not RULES_OUT.fullmatch(before):
+                yield Statement(Kind.ASKED)
         elif not OPPONENT.search(before):
             kind = (
                 Kind.DENIED if len(NEGATION.findall(re.split(r"⟦=\d+⟧", before)[-1])) == 1 else Kind.SUGGESTED
