@@ -32,6 +32,10 @@ def test_choices_by_name_or_position(bws, write, header, answers):
     assert bws(write(header, *pair_lines(*answers))).json()["scores"] == SCORES
 
 
+def test_a_lone_column_of_losers_is_not_taken_for_the_best(bws, write):
+    assert bws(write("model_a,model_b,loser", *pair_lines("y", "y", "x"))).json()["scores"] == SCORES
+
+
 def test_columns_named_by_flags(bws, write):
     path = write("one,other,verdict", *pair_lines("A", "B", "B"))
     assert "--item-columns" in bws(path).stderr

@@ -138,8 +138,9 @@ def _questions(file: JudgmentFile, is_choice: Fits, has_aspects: bool) -> Questi
     worst = file.named(file.layout.worst_columns, "worst_columns")
     if len(best) < 2 and len(worst) < 2:
         single = best[0] if best else file.find(*BEST)
-        if single or worst:
-            return {"": (single, worst[0] if worst else file.find(*WORST))}
+        single_worst = worst[0] if worst else file.find(*WORST)
+        if single or single_worst:
+            return {"": (single, single_worst)}
     if has_aspects:
         raise file.cannot_tell("which one column holds the best choice", "best_columns")
     if not best and (paired := _paired_columns(file)):
