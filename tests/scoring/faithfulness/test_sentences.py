@@ -16,6 +16,8 @@ def sentences(text, *longest):
         "M. Roy et Mme. Gay vont aux U.S. Open. |MM. Roy et J.-P. Gay restent.",
         "Il part aux U.S. demain, voir l'art. 3 et la p. 12 sur orange.fr. |Oui.",
         "Il a couru 100 m. |Il en a. |Elle aussi.",
+        "Me. Roy le dit, soulignent-ils.|68% des Français ont la v1.2.",
+        "一、二线城市房价下跌。|三、四线城市上涨。",
         "Rome date de 753 av. J.-C. selon lui.",
         'Il part.|Elle reste.|"Tant mieux", dit-il.',
         "« Pourquoi ? » demande-t-il. |« Je pars ! » |Il sort.",

@@ -18,14 +18,15 @@ _ENDING = re.compile(r"""([。！？!?….]+)((?:[”’」』)）\]]|[ \xa0\u20
 _NEXT = re.compile(r"(\s*)(\S?)")
 # A full stop after one of these ends no sentence. After a number, "m" is metres.
 _ABBREVIATION = re.compile(
-    r"(?<![\w'’])(?:[A-ZÀ-Ý]|(?<=\.)[a-z]|(?<!\d\s)(?i:m|mm)"
+    r"(?<![\w'’])(?:[A-ZÀ-Ý]|Me|(?<=\.)[a-z]|(?<!\d\s)(?i:m|mm)"
     r"|(?i:mme|mmes|mlle|mgr|mr|mrs|dr|pr|st|ste|av|apr|bd|cf|vs|pp?|janv|févr|juil|oct|nov|déc))\Z"
 )
 _BEFORE_A_NUMBER = re.compile(r"(?i)\b(?:art|no|vol|chap|fig|env|sept|tél)\Z")
 _CONTINUES = re.compile(r"(?i)\b(?:etc|ex|inc|corp|jr|hab|env|min|max)\Z")
 # A bullet or an item's number states nothing.
 _LIST_MARK = re.compile(
-    r"\s*(?:[-–—*•#>]+\s|[(（]?\d{1,2}(?:[)）]|[.、](?!\d))|[(（]?[一二三四五六七八九十][)）、])?\s*"
+    r"\s*(?:[-–—*•#>]+\s|[(（]?\d{1,2}(?:[)）]|[.、](?!\d))"
+    r"|[(（]?[一二三四五六七八九十](?:[)）]|、(?![一二两三四五六七八九十])))?\s*"
 )
 _CLAUSE_ENDS = [re.compile(mark) for mark in (r"[;；:：](?!\d)", r"[，、]|,(?!\d)", r"\s")]
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -71,7 +72,7 @@ def _ends_a_sentence(ending: re.Match[str]) -> bool:
     if gap:
         return not (after.islower() and _CONTINUES.search(before))
     # OrangeSum's articles often lack the space after a full stop, but 3.5 and orange.fr are whole.
-    return not (after.islower() or after.isdigit())
+    return not (after.islower() or (after.isdigit() and not before[-2:].isalpha()))
 
 
 def _pieces(text: str, start: int, end: int, longest: int) -> Iterator[Span]:
