@@ -210,3 +210,15 @@ def test_a_limit_takes_the_first_examples_and_is_named(cli, orchid, tmp_path):
             ).to_dict()
         )
     assert load_task("orchid-stance", "all", orchid, limit=10**6).signature == task.signature
+
+
+def test_predictions_by_id_may_come_in_any_order(data):
+    import pandas
+
+    where = {"split": "all", "data_dir": data / "orchid", "resamples": 0}
+    task = load_task("orchid-stance", "all", data / "orchid")
+    series = pandas.Series(task.references, index=task.ids).sample(frac=1, random_state=0)
+    result = orchid_eval.score_task("orchid-stance", {"series": series, "dict": dict(series)}, **where)
+    assert [system["scores"]["accuracy"] for system in result.to_dict()["systems"]] == [1, 1]
+    with pytest.raises(orchid_eval.InputError, match=f"0 predictions for {series.index[0]}"):
+        orchid_eval.score_task("orchid-stance", {"short": series[1:]}, **where)

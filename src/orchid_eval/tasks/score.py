@@ -1,6 +1,7 @@
 """`orchid_eval.score_task`, and the comparison under the `score` command."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -43,7 +44,7 @@ def score_task(
 
     Args:
         task: Such as "orchid-stance" or "orangesum-abstract".
-        systems: Each system's name, with its predictions in the split's order or the path of their file.
+        systems: Each system's name, with its predictions: in the split's order, by id, or a file's path.
         split: "train", "validation", "test" or "all".
         data_dir: A local copy of the data, instead of a download.
         split_file: ORCHID's splits as JSON, instead of ours.
@@ -149,12 +150,18 @@ def _add_task_options(task: Task, own: dict[str, dict[str, Any]], shared: Mappin
 
 
 def task_predictions(task: Task, given: Any, name: str = "predictions") -> list[Any]:
-    """One system's predictions in the task's order, from a list or from the path of a file."""
+    """One system's predictions in the task's order, from a list, a mapping by id or the path of a file."""
     if isinstance(given, str | os.PathLike):
         read = read_systems([given], labels=task.is_stance, given=task.given).systems
         if len(read) > 1:
             raise InputError(f"{given} holds several systems: {', '.join(read)}. Give each as a list.")
         return next(iter(read.values()))
+    # A pandas Series has keys too: its index.
+    if hasattr(given, "keys") and not set(given.keys()).isdisjoint(task.ids):
+        uses = Counter(given.keys())
+        if faulty := [id_ for id_ in task.ids if uses[id_] != 1]:
+            raise InputError(f"{name} has {uses[faulty[0]]} predictions for {faulty[0]}. Give each id one.")
+        return [given[id_] for id_ in task.ids]
     column = as_column(name, given)
     return list(column[: task.limit] if len(column) == len(task.whole_split) else column)
 
