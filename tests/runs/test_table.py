@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import orchid_eval
+from orchid_eval.runs.folder import read_run
 from orchid_eval.tasks.catalog import load_task
 from support.corpora import debate, write_orchid
 
@@ -203,3 +204,30 @@ def test_other_files_are_refused_by_name(cli, tmp_path, change, message):
     outcome = cli("table", edited(RELEASED, tmp_path / "other.json", change))
     assert outcome.status == 2
     assert "other.json" in outcome.stderr and message in outcome.stderr
+
+
+@pytest.mark.parametrize("options", [{"details": True}, {"groups": False}, {"resamples": 0}])
+def test_the_tests_do_not_depend_on_which_run_comes_first(cli, together, options):
+    answers = iter(read_run("strong").predictions.values())
+    where = {"split": "all", "data_dir": "orchid", "name": "other", "output": "other"}
+    orchid_eval.run("orchid-stance", lambda _: next(answers), **where, **options)
+    expected, key = together["systems"][1], "ORCHID stance (all) accuracy"
+    for first, second, sign in (("weak", "other", 1), ("other", "weak", -1)):
+        row = records(cli("table", first, second, "--format", "csv"))[second]
+        assert float(row[f"{key}_p"]) == expected["p_values"]["accuracy"]
+        ends = sorted(sign * float(row[f"{key}_difference_{end}"]) / 100 for end in ("low", "high"))
+        assert ends == pytest.approx(expected["differences"]["accuracy"][1:], abs=0.005)
+    assert ("differ in their groups" in cli("table", "weak", "other").stdout) == ("groups" in options)
+
+
+def test_a_row_says_what_was_lost_to_unreadable_answers(cli, together):
+    where = {"split": "all", "data_dir": "orchid", "limit": 4}
+    answers = iter(["正方", "也许吧", "反方", "不知道"])
+    with warnings.catch_warnings(action="ignore"):
+        orchid_eval.run("orchid-stance", lambda _: next(answers), output="half", **where)
+        orchid_eval.run(
+            "orchid-summary-stance", lambda _: "混合", output="piped", stances="predicted", **where
+        )
+    printed = cli("table", "half", "piped").stdout
+    assert "2 of 4 answers unreadable" in printed
+    assert "text lost 100.0%" in printed

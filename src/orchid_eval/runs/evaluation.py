@@ -15,6 +15,7 @@ from ..models.model import Model
 from ..models.usage import Usage
 from ..reports.comparison.compare import Comparison
 from ..scoring.core.errors import option_text, warn
+from ..scoring.core.label_metric import UNREADABLE, LabelMetric
 from ..scoring.selection import MetricNames, options_by_metric, row_metric_class
 from ..scoring.stance.labels import read_stance
 from ..scoring.version import VERSION
@@ -92,7 +93,8 @@ class Evaluation:
             if stances is not None:
                 record["stances"] = review_stances(self.task.rows, stances)
             predictions, record["truncated"] = _answers(questioner.strategy, questions, log, usage)
-            self.folder.write_predictions(record | {"usage": asdict(usage)}, predictions)
+            counts = asdict(usage) | {"unreadable": self._unreadable(list(predictions.values()))}
+            self.folder.write_predictions(record | {"usage": counts}, predictions)
             notes += [usage.summary, *_stance_notes(record)]
             for note in notes:
                 tell(note)
@@ -103,6 +105,14 @@ class Evaluation:
             comparison = compare_examples(examples, self._metrics, self.task, notes=notes + warnings, **how)
             self.folder.write_result(comparison)
         return comparison
+
+    def _unreadable(self, answers: list[str]) -> int:
+        """How many name no class. They count as wrong, so a table must say so."""
+        metric = self._metrics[0]
+        if not isinstance(metric, LabelMetric):
+            return 0
+        rows = metric.statistics({"predictions": answers, "references": self.task.references})
+        return int(metric.confusion(rows)[..., UNREADABLE].sum())
 
     def _questioners(self, model: Model) -> tuple[Questioner, Questioner | None]:
         """The task's, and in a pipeline that of the stances."""

@@ -24,7 +24,12 @@ _ORCHID_CAVEAT = "The public ORCHID file has no splits, so its scores are not co
 # A model's scores move by about this much from one device to another.
 _SAME_SCORE = 1e-5
 _USUAL = {"shots": 0, "strategy": "whole", "stances": "none"}
-_ODD_ANSWERS = {"cut": "cut by the token limit", "empty": "empty", "refused": "refused"}
+_ODD_ANSWERS = {
+    "cut": "cut by the token limit",
+    "empty": "empty",
+    "refused": "refused",
+    "unreadable": "unreadable",
+}
 
 
 def results_table(
@@ -82,6 +87,8 @@ def _how_it_ran(record: Mapping[str, Any]) -> list[str]:
     facts = [f"{name}: {method[name]}" for name, usual in _USUAL.items() if method.get(name, usual) != usual]
     if cut := record.get("truncated", {}).get("inputs"):
         facts.append(f"{cut:,} of {record['truncated']['of']:,} inputs truncated")
+    if stances := record.get("stances"):
+        facts.append(f"stance accuracy {stances['accuracy']:.1%}, text lost {stances['lost']:.1%}")
     odd = [kind for kind in _ODD_ANSWERS if usage.get(kind)]
     return facts + [f"{usage[kind]:,} of {usage['calls']:,} answers {_ODD_ANSWERS[kind]}" for kind in odd]
 
@@ -116,12 +123,17 @@ def _test_runs(
     keywords = {name: scoring[name] for name in ("split", "data_dir", "split_file", "recipe", "limit")}
     keywords["data_dir"] = data_dir or keywords["data_dir"]
     task = load_task(scoring["task"], **keywords)
+    scorings = [runs[result.path].scoring for result in results]
+    # Whichever run comes first, the tests must be the same.
+    are_grouped_alike = all(own["groups"] == scoring["groups"] for own in scorings)
+    groups = scoring["groups"] if are_grouped_alike else True
     again = {
-        section.rows[result.path, name]: _scored_again(task, section, result, runs[result.path])
+        section.rows[result.path, name]: _scored_again(task, section, result, runs[result.path], groups)
         for result in results
         for name in result.systems
     }
     reference, first = next(iter(again.items()))
+    resamples = max(metric.resamples for found in again.values() for metric in found.request.metrics)
     for scored in first.scored:
         rows = {
             row: own_rows
@@ -130,28 +142,32 @@ def _test_runs(
             if other.metric.name == scored.metric.name and list(other.keys) == list(scored.keys)
             for own_rows in other.rows.values()
         }
-        for row, found in estimate([replace(scored, rows=rows)], first.overall.sample).items():
+        together = replace(scored, metric=replace(scored.metric, resamples=resamples), rows=rows)
+        for row, found in estimate([together], first.overall.sample).items():
             section.add_tests(row, section.keyed(found, {scored.metric.name: scored.keys}))
-    if any(found.p_holm for found in section.systems.values()):
+    if resamples and first.overall.sample.is_resampled:
         section.reference = reference
-    caution = caution_about(first.overall.sample, first.request.metrics)
-    return [f"{section.title}: {caution}"] if caution else []
+    cautions = [caution_about(first.overall.sample, first.request.metrics)]
+    if not are_grouped_alike:
+        cautions.append("The runs differ in their groups, so the tests take the task's own.")
+    return [f"{section.title}: {caution}" for caution in cautions if caution]
 
 
-def _scored_again(task: Task, section: Section, result: StoredResult, run: FinishedRun) -> Findings:
+def _scored_again(
+    task: Task, section: Section, result: StoredResult, run: FinishedRun, groups: str | bool
+) -> Findings:
     if list(run.predictions) != task.ids:
         raise InputError(
             f"The predictions in {result.path} are not for the examples of {task.corpus.source}."
         )
     shown = {column.metric.name for column in section.columns.values()}
     metrics = task_metrics(task, run.scoring["metrics"], run.scoring["options"])
-    metrics = [metric for metric in metrics if metric.name in shown] or metrics[:1]
+    # With the details, every run has the same keys.
+    metrics = [replace(metric, details=True) for metric in metrics if metric.name in shown] or metrics[:1]
     examples = task_examples(task, {run.name: list(run.predictions.values())})
     # The run has given these warnings already.
     with collected_warnings():
-        comparison = compare_examples(
-            examples, metrics, task, groups=run.scoring.get("groups", True), baselines=False
-        )
+        comparison = compare_examples(examples, metrics, task, groups=groups, baselines=False)
     findings = findings_of(comparison)
     now = section.keyed(
         findings.overall.systems[run.name], {s.metric.name: s.keys for s in findings.scored}
