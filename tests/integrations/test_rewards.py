@@ -120,3 +120,7 @@ def test_a_metric_with_a_model(tmp_path):
     expected = orchid_eval.score("multilingual_bertscore", predictions=["oui"], references=["non"], **model)
     given = reward("multilingual_bertscore", **model)(["<think>si</think>oui", ""], reference=["non"] * 2)
     assert given == pytest.approx([expected["f1"], 0], abs=1e-6)
+
+
+def test_a_runaway_completion_gets_nothing_and_stops_nothing():
+    assert reward("french_rouge")(completions=["il " * 80_000, "il"], reference=["il"] * 2) == [0, 1]

@@ -154,14 +154,15 @@ def test_reasoning_is_logged_and_odd_answers_are_counted(answers, server, log_pa
         completion(None, refusal="Je refuse."),
         completion("Le", "content_filter"),
         Reply(400, {"error": {"code": "content_filter"}}),
+        Reply(400, {"error": {"code": "invalid_request_error", "message": "Content Exists Risk"}}),
     )
-    found = answers("m", ["a", "长" * 5000, *"cdefg"], endpoint=server.url, concurrency=1)
-    assert [answer.text for answer in found] == ["un", "deux", "trois", "", "", "", ""]
+    found = answers("m", ["a", "长" * 5000, *"cdefgh"], endpoint=server.url, concurrency=1)
+    assert [answer.text for answer in found] == ["un", "deux", "trois", "", "", "", "", ""]
     assert log_path.read_text(encoding="utf-8").count("PENSÉE") == 4
     assert answers.usage.summary == (
-        "Answers: 7 (0 from the log); 517 tokens in, 11 out; 1 cut by the token limit, 1 empty, 3 refused."
+        "Answers: 8 (0 from the log); 517 tokens in, 11 out; 1 cut by the token limit, 1 empty, 4 refused."
     )
-    assert "1 of the 7 answers came with too few input tokens" in answers.usage.warnings[-1]
+    assert "1 of the 8 answers came with too few input tokens" in answers.usage.warnings[-1]
 
 
 def test_a_server_may_move_with_a_warning(answers, server):

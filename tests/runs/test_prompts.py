@@ -88,3 +88,24 @@ def test_a_users_template_is_filled_once_and_keeps_other_braces(run, recorder, t
 def test_a_template_with_a_wrong_field_is_refused(run, recorder, write, template, message):
     with pytest.raises(InputError, match=message):
         run("orchid-summary", recorder(), prompt=write(template, name="p.txt"))
+
+
+def test_a_prompt_on_a_whole_debate_must_name_the_side(run, recorder, tmp_path):
+    (prompt := tmp_path / "prompt.txt").write_text("总结该方的观点：{text}", encoding="utf-8")
+    with pytest.raises(InputError, match="both sides would be asked the same"):
+        run("orchid-summary-stance", recorder(), prompt=prompt)
+    run("orchid-summary-stance", model := recorder(), prompt=prompt, stances="gold", limit=2)
+    assert len(set(model.prompts)) == 2
+
+
+def test_shots_that_answer_in_other_words_than_the_prompt_asks_for_are_warned_of(run, recorder, tmp_path):
+    (prompt := tmp_path / "prompt.txt").write_text("{text}\nAnswer A, B or C.", encoding="utf-8")
+    with pytest.warns(ScoreWarning, match="The shots answer 正方"):
+        run("orchid-stance", recorder(), prompt=prompt, shots=3, limit=2)
+
+
+@pytest.mark.parametrize("option", ["by", "groups"])
+def test_a_mistyped_column_is_refused_before_any_call(run, recorder, option):
+    with pytest.raises(InputError, match="no such column"):
+        run("orchid-stance", model := recorder(), **{option: "topc"})
+    assert not model.chats

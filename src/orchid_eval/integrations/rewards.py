@@ -7,6 +7,7 @@ from typing import Any
 from ..scoring.core.columns import Columns, as_list
 from ..scoring.core.errors import InputError, option_error, shown, unknown_name
 from ..scoring.core.label_metric import LabelMetric
+from ..scoring.core.limits import TEXT_LENGTH
 from ..scoring.core.row_metric import RowMetric
 from ..scoring.rouge.metric import Rouge
 from ..scoring.selection import row_metric_class
@@ -22,8 +23,8 @@ def reward(
 ) -> "_Reward":
     """A picklable, named function for TRL's `reward_funcs`, which gives one float for each completion.
 
-    Reasoning and markup are removed first. A completion that is empty, unreadable or cut off inside its
-    reasoning gets 0. Mistakes in the arguments are raised here, before training.
+    Reasoning and markup are removed first. A completion that is empty, unreadable, overlong or cut off inside
+    its reasoning gets 0. Mistakes in the arguments are raised here, before training.
 
     Args:
         name: Any metric of predictions.
@@ -81,7 +82,7 @@ class _Reward:
         """Once, for mistakes such as the wrong language. What a model in training writes is no mistake."""
         self._is_reviewed = True
         references = columns["references"][:_REVIEWED_ROWS]
-        predictions = [row if isinstance(row, str) else row[0] for row in references]
+        predictions = [(row if isinstance(row, str) else row[0]) or "." for row in references]
         self._metric.rows({"predictions": predictions, "references": references})
 
 
@@ -124,7 +125,9 @@ def _texts(completions: list[Any], prompts: Sequence[Any]) -> list[str]:
         # Otherwise reasoning that was cut off would hold no tag, and pass for the answer.
         if isinstance(prompt, str) and prompt.rstrip().endswith(_REASONING_OPENS):
             texts[row] = _REASONING_OPENS + texts[row]
-    return texts
+    # A model that loops must not stop its training.
+    longest = TEXT_LENGTH.value
+    return [text if len(text) <= longest else "" for text in texts]
 
 
 def _last_answer(messages: Any) -> str:

@@ -20,7 +20,7 @@ _FINISHES: dict[object, Any] = {"length": "length", "content_filter": "refusal"}
 # The server gave up, and what it sent is not the model's whole answer.
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 # Errors with which a provider's content filter refuses a prompt, every time that it is sent.
-_FILTER_CODES = ("content_filter", "content_policy_violation", "data_inspection_failed")
+_FILTERED = re.compile("content_?filter|content_policy_violation|data_inspection_failed|content exists risk")
 _QUOTED_CHARACTERS = 300
 
 
@@ -64,7 +64,7 @@ class Endpoint(OpaqueModel):
         try:
             reply = self._completions.create(model=self.source, messages=messages, extra_body=self._fields)
         except openai.APIStatusError as error:
-            if error.status_code == 400 and error.code in _FILTER_CODES:
+            if error.status_code == 400 and _FILTERED.search(error.response.text.lower()):
                 return Answer(_quoted(error.response.text), finish="refusal")
             raise self._rejection(error.status_code, error.response.text) from None
         except openai.APITimeoutError:

@@ -8,8 +8,9 @@ from typing import Any
 from ..corpora.corpus import Row
 from ..files.opening import FilePath
 from ..models.model import Messages, Model
-from ..scoring.core.errors import InputError, option_error, option_text, unknown_name
+from ..scoring.core.errors import InputError, option_error, option_text, unknown_name, warn
 from ..scoring.core.options import check_option
+from ..scoring.stance.labels import STANCE_WORDS
 from ..tasks.catalog import SIDE_TASK, STANCE_TASK, Task
 from .prompts import Shot, input_field, our_template, read_template, task_messages
 from .shots import Shots
@@ -65,9 +66,13 @@ class Questioner:
         if method.shots and (is_bare or self._is_classifier):
             raise InputError(f"{model.name} gets no prompt, so it takes no {option_text('shots')}.")
         if method.prompt is not None:
-            self.template = read_template(method.prompt, task.name)
+            shows_both_sides = task.name == SIDE_TASK and method.stances == "none"
+            self.template = read_template(method.prompt, task.name, shows_both_sides)
         else:
             self.template = _BARE["answer"] if is_bare or self._is_classifier else our_template(task.name)
+        words = STANCE_WORDS.values()
+        if method.shots and task.is_stance and not all(word in self.template for word in words):
+            warn(f"The shots answer {', '.join(words)}, but the prompt asks for other words. Use those.")
         frames = {
             name: _BARE[name] if is_bare else our_template(f"{name}.{task.language}")
             for name in FRAMES.get(method.strategy, ())

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..files.opening import FilePath, file_name, read_text
 from ..models.model import Messages
-from ..scoring.core.errors import InputError
+from ..scoring.core.errors import InputError, option_error
 from ..scoring.stance.labels import STANCE_WORDS
 from ..tasks.catalog import TASKS
 
@@ -46,7 +46,7 @@ def our_template(name: str) -> str:
     return (Path(__file__).parent / "templates" / f"{name}.txt").read_text(encoding="utf-8").strip()
 
 
-def read_template(path: FilePath, task: str) -> str:
+def read_template(path: FilePath, task: str, shows_both_sides: bool = False) -> str:
     """A user's template, which must hold the input, and no field that the task lacks."""
     template = "\n".join(read_text(path).splitlines()).strip()
     known = _values(task, dict.fromkeys(TASKS[task].input_fields, "pro"))
@@ -59,6 +59,8 @@ def read_template(path: FilePath, task: str) -> str:
             f"{file_name(path)} lacks {{text}}, so the model would not see the input. {choices}",
             option="prompt",
         )
+    if shows_both_sides and not used & {"side", "stance"}:
+        raise option_error("prompt", f"lacks {{side}}, so both sides would be asked the same. {choices}")
     return template
 
 
