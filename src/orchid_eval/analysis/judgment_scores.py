@@ -6,7 +6,7 @@ from typing import Any
 from ..files.judgments.headers import MODEL
 from ..files.judgments.reader import Judgments, Kind
 from ..scoring.bws.metric import BestWorst
-from ..scoring.core.errors import InputError, option_text
+from ..scoring.core.errors import InputError, option_text, shown, warn
 from ..scoring.core.metric import Result
 from ..scoring.likert.metric import Likert
 
@@ -21,6 +21,7 @@ def judgment_metric(judgments: Judgments, options: Mapping[str, Any]) -> BestWor
 
 def score_judgments(found: Sequence[Judgments], options: Mapping[str, Any]) -> Result:
     """The result of one labeller; of several, people's with each model's under `model_labelled`."""
+    review_same_study(found[0], found[1:])
     results = []
     for judgments in found:
         metric = judgment_metric(judgments, options)
@@ -30,6 +31,16 @@ def score_judgments(found: Sequence[Judgments], options: Mapping[str, Any]) -> R
         return results[0]
     people = results.pop(0) if found[0].model is None else {}
     return people | {"model_labelled": results}
+
+
+def review_same_study(first: Judgments, judges: Sequence[Judgments]) -> None:
+    """Two studies can share their systems' and documents' names, and not their texts."""
+    for judge in judges:
+        if first.codes and judge.codes and first.codes.isdisjoint(judge.codes):
+            warn(
+                f"{shown(judge.model)} answered another study: none of its item codes is among the others'. "
+                "Unless both were planned from the same texts, the figures cannot be compared."
+            )
 
 
 def with_provenance(result: Result, judgments: Judgments) -> Result:

@@ -65,14 +65,16 @@ def answers_given(study: Study, judgments: Sequence[Judgment]) -> int:
     return sum(min(*raters, study.rules.raters_per_item) for raters in _rater_counts(study, judgments))
 
 
-def review_balance(study: Study, judgments: Sequence[Judgment]) -> None:
+def review_balance(
+    study: Study, judgments: Sequence[Judgment], cause: str = "The study is not finished"
+) -> None:
     """Warn if answers are missing, or if some items have more raters than others."""
     counts = _rater_counts(study, judgments)
     fewest, most = min(map(min, counts)), max(map(max, counts))
     if fewest < study.rules.raters_per_item:
         warn(
-            f"The study is not finished: {answers_given(study, judgments):,} of {study.answers_planned:,} "
-            "answers are in." + " The systems may not have been judged equally often." * (fewest < most)
+            f"{cause}: {answers_given(study, judgments):,} of {study.answers_planned:,} answers are in."
+            + " The systems may not have been judged equally often." * (fewest < most)
         )
     elif fewest < most:
         warn(f"Items have {fewest} to {most} raters, so the systems may not have been judged equally often.")

@@ -10,7 +10,7 @@ from ..analysis.correlation.answers import Answers, answers_by_aspect
 from ..analysis.correlation.judges import check_judges
 from ..analysis.correlation.levels import Correlation
 from ..analysis.correlation.pairing import pair, review_scored_texts
-from ..analysis.judgment_scores import judgment_metric, with_provenance
+from ..analysis.judgment_scores import judgment_metric, review_same_study, with_provenance
 from ..files.cells import spelling_key
 from ..files.judgments.labellers import names_labellers
 from ..files.judgments.reader import Judgments, Kind, Layout, read_judgments, selected_judgments
@@ -115,6 +115,7 @@ def correlate_judges(
         with judgments.naming_lines():
             return answers_by_aspect(own, own.check_examples(judgments.columns))
 
+    review_same_study(people, judges)
     metric = judgment_metric(people, options)
     correlation = Correlation(levels, resample_over, metric.resamples, metric.seed)
     by_judge = {str(judge.model): answers(judge) for judge in judges}
@@ -184,10 +185,11 @@ def _people_of_study(
     valid = [one for one in given if not one.invalid]
     if its_kind == "likert" and valid != given:
         raise invalid_answers_error(given, can_go_on=False)
-    review_balance(study, valid)
+    review_balance(study, valid, "Some raters are left out" if excluded else "The study is not finished")
     judgments = selected_judgments(
         name, its_kind, metric_columns(study, given), metric_options(study), layout
     )
+    judgments = replace(judgments, codes=study.items_by_code.keys())
     if valid == given:
         return judgments
     # The metric applies its `on_invalid`. If that is to stop, every line is named.

@@ -146,3 +146,16 @@ def test_names_that_differ_in_case_are_one(likert, write):
 def test_names_that_differ_in_form_are_one(likert, write, spelling):
     result = likert(write("system,rating", "résumé 1,1", "résumé 1,2", f"{spelling},3")).json()
     assert result["scores"] == {"résumé 1": {"overall": 2}}
+
+
+@pytest.mark.parametrize("cell", ["5-Jan", "03-Apr", "4-mars", "5-févr.-26", "2 (ou 3)"])
+def test_a_date_or_a_doubt_is_no_worded_rating(likert, write, cell):
+    assert likert(write("system,rating", "x,4 - Marginal", "x,2-Maybe")).json()["overall"] == 3
+    assert "is not a number" in likert(write("system,rating", "x,4", f"x,{cell}")).stderr
+
+
+def test_the_authors_preview_of_a_survey_is_left_out(likert, write):
+    header = "DistributionChannel,Q_RecaptchaScore,fluency"
+    outcome = likert(write(header, "preview,1,1", "anonymous,1,4", "anonymous,1,5"))
+    assert outcome.json()["scores"] == {"all": {"fluency": 4.5, "overall": 4.5}}
+    assert "1 row marked as a preview" in outcome.stderr

@@ -216,6 +216,13 @@ def test_position_bias_equals_scipy():
     assert bias == {"size": 3, "best": [12, 5, 3], "worst": [3, 0, 17], "p_value": p_value}
 
 
+def test_raters_who_agree_on_one_screen_count_as_one_in_position_bias():
+    stats = pytest.importorskip("scipy.stats")
+    best = ["A"] * 12 + ["B"] * 8
+    (bias,) = details(items=[["A", "B"]] * 180, best=best * 9, documents=[*range(20)] * 9)["position_bias"]
+    assert bias["p_value"] == pytest.approx(stats.chisquare([12, 8]).pvalue)
+
+
 def test_intervals_match_student_intervals_over_documents():
     stats = pytest.importorskip("scipy.stats")
     inputs = made_up_pairs(1, documents=60, raters=5, spread=2)

@@ -9,6 +9,7 @@ from itertools import combinations
 
 import pytest
 
+from orchid_eval.studies.serving.assignments import Assignments
 from support import studies, tiny_models
 from support.chat_server import chat_server, failure
 from support.studies import BWS_ASPECTS, LIKERT_ASPECTS, SYSTEMS, like_ann, plan, quoted_texts, read_csv
@@ -221,3 +222,16 @@ def test_local_models(cli, one_aspect, output, tmp_path):
     model.config.n_positions = 1024
     folder = tiny_models.save(tmp_path / "gpt", tiny_models.seeded(type(model), model.config), tokenizer)
     assert cli(*words, folder, "--json").json()["aspects"]["fluency"]["blank"] == 3
+
+
+def test_the_judge_of_another_study_is_warned_of(cli, judge, output, tmp_path):
+    (tmp_path / "other").mkdir()
+    study = plan(cli, tmp_path, "--preset", "orchid")
+    other = plan(cli, tmp_path / "other", "--preset", "orchid", "--seed", "1")
+    judge(study)
+    for path in (study, other):
+        assignments = Assignments(path)
+        while item := assignments.next_item("Ann").item:
+            assignments.answer("Ann", item.code, studies.choices_on("Ann", item.summaries))
+        for words in (("correlate", path, "--judge", output), ("human", "likert", path, output)):
+            assert ("answered another study" in cli(*words).stderr) == (path == other)

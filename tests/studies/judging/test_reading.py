@@ -72,6 +72,7 @@ def test_no_rating(text):
 def test_an_answer_that_was_cut_in_its_value_is_not_read():
     assert read('{"rating": 1', highest=10, finish="length") is None
     assert read('{"rating": 10, "reason": "It is', highest=10, finish="length") == Verdict(rating=10)
+    assert read('Premier jet : {"reason": "x", "rating": 2}. Mais en relisant, je', finish="length") is None
 
 
 @pytest.mark.parametrize(

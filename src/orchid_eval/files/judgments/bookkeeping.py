@@ -21,7 +21,7 @@ _KEYS = re.compile(
     rf"(?:{_THINGS})(?:id|no|nr|num|number|index|order|position)?|(?:id|idx|ix|index|order|position)[0-9]*"
     r"|n|no|nr|num|number|numero|ligne|ordre|agreement|code|age|source|seed|year|total|rt|lastpage|unnamed:.*"
     r"|(?:created|updated|started|submitted|completed|inserted)(?:at|by)|gender|sexe?|consent"
-    r"|attentioncheck.*|.*clickcount|finished|completed"
+    r"|attentioncheck.*|.*captcha.*|.*clickcount|finished|completed"
     r"|(?:start|end|submit|work|lead|response|interview)(?:time|date)|datestamp|horodateur"
     r"|.*(?:序号|编号|题号|行号|学号|时间|日期|时长|用时|耗时|进度|总分|年龄|性别|序號|編號|時間)(?:\(.*\))?"
 )

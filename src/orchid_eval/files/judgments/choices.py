@@ -13,7 +13,10 @@ from ..messages import counted, quoted, settle
 from .headers import BEST, ITEM_STEMS, WORST, bare
 from .judgment_file import Extract, Fits, JudgmentFile
 
-_TIES = {"tie", "tied", "draw", "equal", "same", "none", "neither", "both", "=", "égalité", "平局", "持平"}
+_TIES = {
+    *("tie", "tied", "draw", "equal", "same", "none", "neither", "both", "=", "tie (bothbad)"),
+    *("égalité", "les deux", "aucun", "平局", "持平", "相当", "一样好", "差不多"),
+}
 _WORDS = (("left", "first", "gauche", "左"), ("right", "second", "droite", "右"))
 _BEFORE_POSITION = re.compile(r"^(?:summary|text|option|item|system|model|resume|摘要)(?=[a-z]$|[0-9]+$)")
 _BY_ASPECT = re.compile(r"(best|worst)[ _.-]+(.+)|(.+?)[ _.-]+(best|worst)", re.IGNORECASE)

@@ -28,6 +28,7 @@ _SIDE_OF_QUESTION = re.compile(
     rf"{_STEM}(?:[ab][ _.-]*|[12][ _.-]+)q?[0-9]+|[a-z]*[0-9]+[ _.-]+{_STEM}[ab12]", re.IGNORECASE
 )
 _MOST_HEADER_ROWS = 2
+_TRIAL_MARKS = ("preview", "surveypreview", "surveytest", "spam")
 _TOTAL = re.compile(
     "(?:totals?|sum|mean|average|avg|median|sd|std|somme|moyenne|合计|总计|平均|平均[分值]|均值):?"
 )
@@ -48,6 +49,7 @@ def plain_table(table: Table) -> Export:
     table = _without(table, _further_headers(table), "taken for more of the header")
     table = _without(table, _totals(table), "taken for totals")
     table = _without(table, turk_rejections(table), "rejected")
+    table = _without(table, _trials(table), "marked as a preview, a test or spam")
     columns = _with_buttons_joined(table)
     answers = [header for header in columns if header.casefold().startswith(_TURK_ANSWER)]
     task_columns = [header for header in columns if answers and header not in answers]
@@ -102,6 +104,12 @@ def _totals(table: Table) -> list[bool]:
 
     count = len(list(takewhile(_TOTAL.fullmatch, map(first_cell, range(len(table) - 1, 0, -1)))))
     return [False] * (len(table) - count) + [True] * count
+
+
+def _trials(table: Table) -> list[bool]:
+    """Survey tools keep the answers that the author gave while trying the form."""
+    marks = [table.columns[header] for header in table.find_all(["Status", "DistributionChannel"])]
+    return [any(name_key(cell) in _TRIAL_MARKS for cell in row) for row in zip(*marks, strict=True)]
 
 
 def _has_digit(cell: Any) -> bool:

@@ -12,8 +12,9 @@ from .choices import item_columns
 from .headers import LABELS, RATING, bare
 from .judgment_file import LONGEST_NAME, Extract, JudgmentFile
 
-# A choice such as "4 - good".
-_WORDED = re.compile(r"([+-]?[0-9]+)\s*[-–—:=(：（]\s*[^\W\d_].*")
+# A choice such as "4 - good", but not "2 (or 3)", nor the date "5-Apr" that a spreadsheet makes of 4/5.
+_MONTH = r"(?:janv?|feb|févr?|mars?|apr|avr|ma[iy]|jun|juin|jul|juil|aug|août|sept?|oct|nov|d[eé]c)\b\W*\d*$"
+_WORDED = re.compile(rf"(?i)([+-]?[0-9]+)\s*[-–—:=(：（]\s*(?!{_MONTH}|(?:or|ou|或) ?\d)[^\W\d_].*")
 # "fluency2", "fluency_b" or "fluencyB", but not "accuracy".
 _SIDED = re.compile(r"(.+?)[ _.-]*([0-9]+|(?<=[ _.-])[a-zA-Z]|(?<=[a-z])[A-Z])")
 _RATER_STEMS = "|".join(map(name_key, [*LABELS["raters"], "r", "ann"]))

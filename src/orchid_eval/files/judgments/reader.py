@@ -1,7 +1,8 @@
 """Read files of human judgments into the inputs of bws_score or likert_score."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
@@ -24,6 +25,7 @@ __all__ = ["Judgments", "Kind", "Layout", "read_judgments", "selected_judgments"
 Kind = Literal["bws", "likert"]
 # More names than this are ids, in which case can matter.
 _MOST_NAMES = 200
+_ITEM_CODE = re.compile("i[0-9a-f]{16}")
 _SINGULAR = {"items": "the tuple", "ratings": "the rating"}
 
 
@@ -41,6 +43,8 @@ class Judgments:
     excluded_raters: Sequence[str] = ()
     # The model whose judgments these are; None for people.
     model: str | None = None
+    # Those of the items, where the judgments answer a study of `human plan`.
+    codes: Set[str] = frozenset()
 
     @contextmanager
     def naming_lines(self) -> Iterator[None]:
@@ -109,7 +113,10 @@ def _extracted(files: Sequence[JudgmentFile], kind: Kind, model: str | None) -> 
         for role in ("ratings", "best", "worst")
         for header in file.roles.get(role, ())
     ]
-    return Judgments(kind, columns, error, {}, [file.description() for file in files], answers, model=model)
+    descriptions = [file.description() for file in files]
+    cells = (cell for file in files if (header := file.find("code")) for cell in file.texts(header))
+    codes = frozenset(filter(_ITEM_CODE.fullmatch, cells))
+    return Judgments(kind, columns, error, {}, descriptions, answers, model=model, codes=codes)
 
 
 def selected_judgments(

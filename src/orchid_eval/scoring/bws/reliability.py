@@ -5,7 +5,7 @@ import numpy as np
 from ..core.judgment_columns import joint_codes, quotient, sorted_codes
 from ..core.metric import Result
 from ..stats.agreement import alpha, midranks, raw_agreement
-from ..stats.bootstrap import Floats
+from ..stats.bootstrap import Codes, Floats, group_codes
 from .judgments import NO_CHOICE, Design
 
 MOST_SPLITS = 100
@@ -86,6 +86,10 @@ def position_bias(design: Design) -> list[Result]:
 
     # A name does not tell which of its two positions was chosen.
     is_clear = np.array([len(set(judgment.items)) for judgment in design.judgments]) == design.sizes
+    screens = group_codes(
+        (judgment.document, judgment.items) if judgment.document else row
+        for row, judgment in enumerate(design.judgments)
+    )
     results = []
     for size in np.unique(design.sizes).tolist():
         best, worst = (
@@ -95,7 +99,17 @@ def position_bias(design: Design) -> list[Result]:
             for positions in (design.best, design.worst)
         )
         if total := int(best.sum()):
-            statistic = float(np.sum((best - total / size) ** 2) / (total / size))
+            counted = is_clear & (design.sizes == size) & (design.best != NO_CHOICE)
+            inflation = _design_effect(screens[counted], design.best[counted], size)
+            statistic = float(np.sum((best - total / size) ** 2) / (total / size)) / inflation
             p_value = float(chdtrc(size - 1, statistic))
             results.append({"size": size, "best": best.tolist(), "worst": worst.tolist(), "p_value": p_value})
     return results
+
+
+def _design_effect(screens: Codes, positions: Codes, size: int) -> float:
+    """Rao and Scott's correction: raters who see the same summaries in the same order agree on merit."""
+    counts = np.zeros((screens.max() + 1, size))
+    np.add.at(counts, (screens, positions), 1)
+    spread = np.sum((counts - counts.mean(axis=1, keepdims=True)) ** 2)
+    return max(1.0, float(spread / (len(positions) * (1 - 1 / size))))

@@ -22,7 +22,7 @@ _NAMES = {role: re.compile("|".join(keys), re.IGNORECASE) for role, keys in _KEY
 _KEY = re.compile(r"[^:：=>\n]*")
 _TIE_WORDS = "tie|equal|égalité|相当|平局"
 _CHOICE = re.compile(
-    rf"(?i:summary|résumé|摘要)? ?(?:(?P<choice>[A-H]|[a-h](?=\.?$))|(?i:{_TIE_WORDS}))(?P<rest>.*)",
+    rf"(?i:summary|(?:le )?résumé|摘要)? ?(?:(?P<choice>[A-H]|[a-h](?=\.?$))|(?i:{_TIE_WORDS}))(?P<rest>.*)",
     re.DOTALL,
 )
 _RATING = r"(?P<choice>\d{{1,2}})(?:[.,]0+)?(?: ?(?:/|out of|sur) ?{highest})?(?: ?分| points?)?(?P<rest>.*)"
@@ -30,7 +30,7 @@ _RATING = r"(?P<choice>\d{{1,2}})(?:[.,]0+)?(?: ?(?:/|out of|sur) ?{highest})?(?
 _OTHER_CHOICE = re.compile(rf"(?<![A-Za-z])(?:[A-H]|(?i:{_TIE_WORDS}))(?![A-Za-z])|\?")
 _OTHER_RATING = re.compile(r"[\d?]")
 _COMMENT = re.compile(r" ?[(,.;:。–—-]")
-_WRAPPING = " \t\r\n*_`\"'“”«»[]"
+_WRAPPING = " \t\r\n*_`\"'“”«»[]}"
 _SHORT_VALUE, _LONGEST_REASON = 12, 300
 
 
@@ -48,6 +48,9 @@ def read_verdict(answer: Answer, study: Study, aspect: Aspect) -> Verdict | None
     text, questions = _without_reason(answer), study.questions_on(aspect)
     keys = [aspect.name, aspect.label, *(key for question in questions for key in _KEYS[question.role])]
     marked = explicit_answers(text, [*keys, *_KEYS["worst"]])
+    if answer.finish == "length" and marked and re.search(r"\w", text[: marked[0].start].replace("json", "")):
+        # In the middle of unfinished prose, a value may be a draft.
+        return None
     choices = {}
     for question in questions:
         own = [one for one in marked if _is_under("worst", one, text) == (question.role == "worst")]
