@@ -8,8 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..scoring.core.errors import InputError, option_error, option_text, shown
-from .model import Answer, CallError, Messages, ModelOptions
-from .tokens import OpaqueModel
+from .model import Answer, CallError, Messages, Model, ModelOptions
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 TOO_LONG = re.compile(r"context|too (long|large)|maximum.{0,30}length", re.IGNORECASE)
@@ -24,11 +23,11 @@ _FILTERED = re.compile("content_?filter|content_policy_violation|data_inspection
 _QUOTED_CHARACTERS = 300
 
 
-class Endpoint(OpaqueModel):
+class Endpoint(Model):
     def __init__(self, source: str, options: ModelOptions) -> None:
         import openai
 
-        super().__init__(source, options, concurrency=8)
+        super().__init__(source, options, window=None, concurrency=8)
         self.origin = _checked_address(str(options.endpoint))
         if taken := [name for name in _OUR_FIELDS if name in self.generation]:
             raise option_error("generation", f"cannot set {taken[0]}. Leave it out.")

@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 
 from ..scoring.core.errors import InputError, shown
 from .endpoint import without_key
-from .model import Answer, CallError, Messages, ModelOptions
-from .tokens import OpaqueModel
+from .model import Answer, CallError, Messages, Model, ModelOptions
 
 
-class Function(OpaqueModel):
+class Function(Model):
     """Known by `name`, or else by the function's own."""
 
     origin = "a function"
@@ -17,7 +16,7 @@ class Function(OpaqueModel):
 
     def __init__(self, function: Callable[[Messages], str], options: ModelOptions) -> None:
         own_name = getattr(function, "__name__", type(function).__name__).strip("<>")
-        super().__init__(options.name or own_name, options, concurrency=1)
+        super().__init__(options.name or own_name, options, window=None, concurrency=1)
         self._function = function
         self.is_threaded = self.concurrency > 1
 

@@ -60,10 +60,6 @@ class Local(Model):
     def settings(self) -> dict[str, Any]:
         return super().settings | {"revision": self._revision}
 
-    @property
-    def unit(self) -> str:
-        return "tokens"
-
     def count(self, messages: Messages) -> int:
         return len(self._encode(messages)["input_ids"])
 

@@ -10,10 +10,10 @@ from typing import Any, Literal
 from ..scoring.core.errors import InputError, option_error, option_text
 from ..scoring.core.options import check_option, option_types
 from ..scoring.text.cleaning import remove_reasoning
+from .tokens import chat_ids, load_tokenizer
 
 # A chat: [{"role": "user", "content": "..."}, ...].
 Messages = list[dict[str, str]]
-
 # What servers and transformers call the limit on an answer's length.
 _LIMIT_NAMES = ("max_tokens", "max_completion_tokens", "max_new_tokens")
 _LONGEST_DEFAULT_ANSWER = 4096
@@ -77,8 +77,12 @@ class Model(AbstractContextManager["Model"]):
     origin = ""
     # Whether the same settings and origin mean the same model. If not, reusing a log gives that warning too.
     is_identified = True
+    # A local model's own, or the one that the user named to count with.
+    _tokenizer: Any = None
 
     def __init__(self, source: str, options: ModelOptions, window: int | None, concurrency: int) -> None:
+        if options.context_tokenizer is not None:
+            self._tokenizer = load_tokenizer(options.context_tokenizer)
         self.source = source
         self.name = options.name or source
         self.concurrency = options.concurrency or concurrency
@@ -116,11 +120,13 @@ class Model(AbstractContextManager["Model"]):
     @property
     def unit(self) -> str:
         """What `count` counts."""
-        return "characters"
+        return "characters" if self._tokenizer is None else "tokens"
 
     def count(self, messages: Messages) -> int:
         """The size of a request. Without a tokenizer, a character counts as a token."""
-        return sum(len(message["content"]) for message in messages)
+        if self._tokenizer is None:
+            return sum(len(message["content"]) for message in messages)
+        return len(chat_ids(self._tokenizer, messages))
 
     def batches(self, chats: Sequence[Messages]) -> Iterator[list[int]]:
         """The positions of the chats that `answer` should get together."""

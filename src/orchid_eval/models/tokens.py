@@ -3,10 +3,9 @@
 from typing import Any
 
 from ..scoring.core.errors import InputError, option_text
-from .model import Messages, Model, ModelOptions
 
 
-def chat_ids(tokenizer: Any, messages: Messages, **template_options: Any) -> list[int]:
+def chat_ids(tokenizer: Any, messages: list[dict[str, str]], **template_options: Any) -> list[int]:
     """Through the tokenizer's chat template; without one, the messages are joined by blank lines."""
     if not tokenizer.chat_template:
         text = "\n\n".join(message["content"] for message in messages)
@@ -17,25 +16,7 @@ def chat_ids(tokenizer: Any, messages: Messages, **template_options: Any) -> lis
     return list(tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"])
 
 
-class OpaqueModel(Model):
-    """A model that we do not load. Its requests are counted by a tokenizer only if the user names one."""
-
-    def __init__(self, source: str, options: ModelOptions, concurrency: int) -> None:
-        super().__init__(source, options, None, concurrency)
-        name = options.context_tokenizer
-        self._tokenizer = None if name is None else _load_tokenizer(name)
-
-    @property
-    def unit(self) -> str:
-        return super().unit if self._tokenizer is None else "tokens"
-
-    def count(self, messages: Messages) -> int:
-        return (
-            super().count(messages) if self._tokenizer is None else len(chat_ids(self._tokenizer, messages))
-        )
-
-
-def _load_tokenizer(source: str) -> Any:
+def load_tokenizer(source: str) -> Any:
     from transformers import AutoTokenizer
 
     try:
