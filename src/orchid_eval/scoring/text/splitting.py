@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..core.errors import InputError, shown
 from .characters import CodeTable, Translation, from_codes, to_codes
 from .normalization import Normalizer
-from .token_batch import SpanNumbering, TokenBatch, from_lists, number_byte_spans, number_tokens
+from .token_batch import SpanNumbering, TokenBatch, from_lists, number_tokens
 
 # A character separates tokens, joins its like neighbours in one, or is a token alone.
 GAP, JOINS, ALONE = 1, 2, 3
@@ -126,12 +126,10 @@ class Splitter:
             return TokenBatch(edges, np.zeros_like(offsets))
         # The newline that ends a text may also be where its last span ends.
         span_offsets = edges.searchsorted(offsets, "right") >> 1
-        if highest <= 0xFF and not (self.segment or self.stem):
-            return TokenBatch(number_byte_spans(codes, edges), span_offsets)
         has_flags = highest >= _NO_LETTER
         codes = codes & _CODE_BITS if has_flags else codes
         # Short keys hash faster.
-        spans = SpanNumbering(codes.astype(np.uint8) if codes.max() <= 0xFF else codes, edges)
+        spans = SpanNumbering(codes.astype(np.uint8, copy=False) if codes.max() <= 0xFF else codes, edges)
         batch = TokenBatch(spans.ids, span_offsets)
         # From here on, work is done once for each distinct span.
         if self.segment:

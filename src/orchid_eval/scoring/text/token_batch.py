@@ -10,11 +10,6 @@ from numpy.typing import NDArray
 
 from .characters import from_codes, offsets_of
 
-_SLOT_BITS = 15
-# An odd number with well-mixed bits, for multiplicative hashing.
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-_FIRST_BYTES = np.array([(1 << 8 * length) - 1 for length in range(9)], dtype=np.uint64)
-
 
 class TokenBatch(NamedTuple):
     """Text i is `ids[offsets[i]:offsets[i + 1]]`. Equal tokens have equal ids."""
@@ -55,30 +50,6 @@ def number_tokens(tokens: Iterable[str], size: int) -> tuple[NDArray[np.int32], 
 def from_lists(texts: Sequence[Sequence[str]]) -> TokenBatch:
     offsets = offsets_of(np.fromiter(map(len, texts), dtype=np.intp, count=len(texts)))
     return TokenBatch(number_tokens(chain.from_iterable(texts), int(offsets[-1]))[0], offsets)
-
-
-def number_byte_spans(codes: NDArray[Any], edges: NDArray[np.intp]) -> NDArray[np.int32]:
-    """Ids as `SpanNumbering` gives, faster, where every code lies from 1 to 255.
-
-    A span of up to 8 bytes is read as one integer, and its id is its slot in a hash table. A longer span,
-    or one whose slot another has taken, is left to `SpanNumbering`.
-    """
-    padded = np.empty(len(codes) + 8, dtype=np.uint8)
-    padded[:-8] = codes
-    starts = edges[::2]
-    lengths = edges[1::2] - starts
-    words = np.ndarray(len(codes), "<u8", padded, strides=(1,))[starts]
-    words &= _FIRST_BYTES.take(lengths, mode="clip")
-    slots = (words * _MIXER >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
-    owners = np.empty(1 << _SLOT_BITS, dtype=np.uint64)
-    owners[slots] = words
-    ids: NDArray[np.int32] = slots.astype(np.int32)
-    others = np.flatnonzero((owners.take(slots) != words) | (lengths > 8))
-    if len(others):
-        ids[others] = SpanNumbering(padded, edges.reshape(-1, 2).take(others, axis=0).ravel()).ids + len(
-            owners
-        )
-    return ids
 
 
 class SpanNumbering:
