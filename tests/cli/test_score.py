@@ -148,7 +148,7 @@ def test_scores_are_printed_even_if_a_file_cannot_be_written(cli):
         (("-m", "frenchrouge"), "Did you mean 'french_rouge'"),
         (("--resamples", -1), "0 or more"),
         (("--recipe", "paper"), "without --task"),
-        (("--groups", "debate"), "no such column"),
+        (("--groups", "debate"), "no column 'debate' (from --groups)"),
         (("--by", "absent.txt"), "absent.txt"),
         (("--differences", 0), "1 or more"),
         (("--differences", 1, "--format", "csv"), "one table"),

@@ -106,6 +106,6 @@ def test_shots_that_answer_in_other_words_than_the_prompt_asks_for_are_warned_of
 
 @pytest.mark.parametrize("option", ["by", "groups"])
 def test_a_mistyped_column_is_refused_before_any_call(run, recorder, option):
-    with pytest.raises(InputError, match="no such column"):
+    with pytest.raises(InputError, match="Did you mean 'topic'"):
         run("orchid-stance", model := recorder(), **{option: "topc"})
     assert not model.chats

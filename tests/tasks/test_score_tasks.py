@@ -173,7 +173,7 @@ def test_python_takes_lists_files_metrics_and_breakdowns(orchid, tmp_path):
     [
         ({"limit": 0}, "limit must be (1 or more|a whole number)", "limit"),
         ({"limit": 2.5}, "limit must be (1 or more|a whole number)", "limit"),
-        ({"by": "round"}, "by='round': there is no such column", "by"),
+        ({"by": "round"}, "no column 'round' .from by. in orchid-", "by"),
         ({"parse_text": "yes"}, "parse_text must be True or False", "parse_text"),
         ({"metrics": "chinese_rouge"}, "scores labels, and chinese_rouge texts", None),
     ],

@@ -48,7 +48,7 @@ def bars(title: str, values: Mapping[str, float], *, span: tuple[float, float] |
     reach = [0.0, *(span or ()), *values.values()]
     place = placer(min(reach), max(reach))
     lines = [
-        track(label, f"{value:.2f}", [shape("bar", *sorted([place(0), place(value)]))])
+        track(label, f"{value:.2f}", [shape("bar", place(min(value, 0)), place(max(value, 0)))])
         for label, value in values.items()
     ]
     return figure(title, *lines, axis(f"{bound:g}" for bound in (min(reach), max(reach))))
@@ -119,9 +119,9 @@ def placer(low: float, high: float) -> Callable[[float], float]:
     return lambda value: 100 * (value - low) / (high - low or 1.0)
 
 
-def shape(kind: str, left: float, right: float | None = None) -> Markup:
-    width = "" if right is None else f";width:{right - left:.2f}%"
-    return Markup('<i class="{}" style="left:{:.2f}%{}"></i>').format(kind, left, width)
+def shape(kind: str, left: float, right: float | None = None, colour: str = "", hint: str = "") -> Markup:
+    style = ("" if right is None else f";width:{right - left:.2f}%") + (colour and f";background:{colour}")
+    return Markup('<i class="{}" style="left:{:.2f}%{}" title="{}"></i>').format(kind, left, style, hint)
 
 
 def track(label: str, text: str, shapes: Iterable[str]) -> Markup:

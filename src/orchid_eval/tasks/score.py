@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,15 +11,15 @@ from typing import Any
 from ..analysis.comparison.breakdowns import LENGTHS
 from ..analysis.comparison.findings import Request, find
 from ..analysis.comparison.scored import configure_metrics
-from ..files.cells import name_key
 from ..files.formats.reader import read_table
 from ..files.opening import FilePath
 from ..files.predictions.systems import Examples, read_systems
 from ..files.table import ONLY_COLUMN
 from ..reports.comparison.compare import Comparison
 from ..scoring.core.columns import as_column
-from ..scoring.core.errors import InputError, option_text, shown
+from ..scoring.core.errors import InputError, shown
 from ..scoring.core.label_metric import LabelMetric
+from ..scoring.core.options import check_option
 from ..scoring.core.row_metric import RowMetric
 from ..scoring.registry import canonical_name
 from ..scoring.selection import MetricNames, options_by_metric, row_metric_class
@@ -166,22 +167,13 @@ def task_predictions(task: Task, given: Any, name: str = "predictions") -> list[
     return list(column[: task.limit] if len(column) == len(task.whole_split) else column)
 
 
-def _column(
-    name: object, option: str, examples: Examples, task: Task | None, encoding: str | None
-) -> list[Any]:
+def _column(name: str, option: str, examples: Examples, task: Task | None, encoding: str | None) -> list[Any]:
     """The task's column of that name, else the files', else the lines of that file."""
-    columns = {**examples.columns, **(task.columns if task else {})}
-    known = {name_key(header): values for header, values in columns.items()}
-    if isinstance(name, str) and name_key(name) in known:
-        return known[name_key(name)]
-    if not isinstance(name, str) or Path(name).suffix.lower() != ".txt":
-        lengths = f", {' or '.join(LENGTHS)}," if option == "by" else ""
-        raise InputError(
-            f"{option_text(option, name if isinstance(name, str) else ...)}: there is no such column "
-            f"(columns: {', '.join(columns) or 'none'}). "
-            f"Name a column{lengths} or a .txt file with one value a line.",
-            option=option,
-        )
+    check_option(option, name, str)
+    if Path(name).suffix.lower() != ".txt":
+        if task:
+            examples = replace(examples, columns=examples.columns | task.columns, paths=[task.name])
+        return examples.column(name, option)
     values = read_table(name, encoding).columns[ONLY_COLUMN]
     if task and len(values) == len(task.whole_split):
         return values[: task.limit]

@@ -57,7 +57,7 @@ class Examples:
     tables: Mapping[str, Table] = field(default_factory=dict)
 
     def column(self, name: str, option: str | None = None) -> list[Any]:
-        for header, values in self.columns.items():
+        for header, values in reversed(self.columns.items()):
             if name_key(header) == name_key(name):
                 return values
         if nested := nested_column(self.columns, name):

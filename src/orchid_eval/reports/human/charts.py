@@ -20,11 +20,13 @@ def diverging_bars(title: str, estimates: Sequence[Estimate], reach: float = 100
     lines = []
     for label, value, interval in estimates:
         shapes = [
-            _bar(place(min(value, 0)), place(max(value, 0)), _colour(float(value >= 0))),
+            shape("bar", place(min(value, 0)), place(max(value, 0)), _colour(float(value >= 0))),
             shape("zero", place(0)),
         ]
         if interval:
-            shapes.append(_bar(place(interval[0]), place(interval[1]), "currentColor;top:6px;height:2px"))
+            shapes.append(
+                shape("bar", place(interval[0]), place(interval[1]), "currentColor;top:6px;height:2px")
+            )
         lines.append(track(label, with_interval(value, interval), shapes))
     return figure(title, *lines, axis(f"{tick:g}" for tick in (-reach, 0, reach)))
 
@@ -39,19 +41,13 @@ def rating_distribution(title: str, counts: Mapping[str, Mapping[str, int]]) -> 
         total, start, shapes = sum(tally.values()), 0.0, []
         for point in filter(tally.get, points):
             end = start + 100 * tally[point] / total
-            shapes.append(_bar(start, end, colours[point], f"{point}: {tally[point]:,} of {total:,}"))
+            shapes.append(shape("bar", start, end, colours[point], f"{point}: {tally[point]:,} of {total:,}"))
             start = end
         lines.append(track(system, f"n = {total:,}", shapes))
     key = Markup('<span><span style="color:{}">■</span> {}</span>')
     named = points if len(points) <= _MOST_NAMED_POINTS else [points[0], points[-1]]
     legend = joined(key.format(colours[point], point) for point in named)
     return figure(title, Markup('<p class="note">{}</p>').format(legend), *lines, axis(["0", "50", "100 %"]))
-
-
-def _bar(left: float, right: float, background: str, hint: str = "") -> Markup:
-    return Markup('<i style="left:{:.2f}%;width:{:.2f}%;background:{}" title="{}"></i>').format(
-        left, right - left, background, hint
-    )
 
 
 def _colour(height: float) -> str:
