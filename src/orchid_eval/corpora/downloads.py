@@ -3,11 +3,14 @@
 import hashlib
 import os
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+
+from platformdirs import user_cache_path
 
 from ..files.opening import FilePath
+from ..files.writing import whole_file
 from ..scoring.core.errors import InputError, option_error, option_text
 
 HOST = "https://raw.githubusercontent.com"
@@ -44,16 +47,9 @@ class RemoteFile:
             return _GIT_BLOB + hashlib.file_digest(stream, lambda: blob).hexdigest() == self.checksum
 
 
-class _RefusedError(Exception):
-    """The server's answer is final. Not a ValueError, so pooch does not try again."""
-
-
 def cache_folder() -> Path:
-    if chosen := os.environ.get("ORCHID_EVAL_CACHE"):
-        return Path(chosen).expanduser().absolute()
-    import pooch
-
-    return Path(pooch.os_cache("orchid-eval"))
+    chosen = os.environ.get("ORCHID_EVAL_CACHE")
+    return Path(chosen).expanduser().absolute() if chosen else user_cache_path("orchid-eval")
 
 
 def sha256(file: Path) -> str:
@@ -93,7 +89,7 @@ def fetch(remote: RemoteFile) -> Path:
         with FileLock(f"{target}.lock"):
             # Another process may have fetched it while this one waited.
             if not remote.matches(target):
-                _download(remote).replace(target)
+                _download(remote)
     except OSError as error:
         raise OSError(
             error.errno,
@@ -104,48 +100,44 @@ def fetch(remote: RemoteFile) -> Path:
     return target
 
 
-def _download(remote: RemoteFile) -> Path:
-    """A checked copy beside the file's place in the cache."""
-    import pooch
+def _download(remote: RemoteFile) -> None:
+    """Tries again, a little later, after a failure that may pass."""
+    import requests
+
+    print(f"Downloading {remote.url}", file=sys.stderr)
+    for attempt in range(RETRIES + 1):
+        time.sleep(attempt)
+        try:
+            return _save(remote)
+        except requests.HTTPError as error:
+            status = getattr(error.response, "status_code", None)
+            cause = f"the server answered {status}"
+            if status not in _PASSING_STATUSES:
+                break
+        except requests.exceptions.ChunkedEncodingError:
+            cause = "the transfer was cut short"
+        except requests.RequestException as error:
+            cause = f"the server cannot be reached ({type(error).__name__})"
+        except ValueError as error:
+            cause = str(error)
+    target = remote.cached
+    damaged = " The file now there fails its checksum." if target.exists() else ""
+    raise InputError(
+        f"Could not download {target.name}: {cause}. Get {remote.url} and save it as {target}.{damaged} "
+        f"Or give the folder of a local copy with {option_text('data_dir')}."
+    )
+
+
+def _save(remote: RemoteFile) -> None:
     import requests
     from tqdm import tqdm
 
-    def checked(url: str, part: str, _registry: Any) -> None:
-        # pooch's temporary file is private; one made anew follows the umask, as a shared cache needs.
-        Path(part).unlink()
-        bar = tqdm(total=1, unit="B", unit_scale=True)  # pooch sets the total.
-        try:
-            pooch.HTTPDownloader(bar, chunk_size=1 << 16, timeout=TIMEOUT_SECONDS)(url, part, None)
-        except requests.HTTPError as error:
-            status = getattr(error.response, "status_code", None)
-            kind = ValueError if status in _PASSING_STATUSES else _RefusedError
-            raise kind(f"the server answered {status}") from error
-        except requests.exceptions.ChunkedEncodingError as error:
-            raise ValueError("the transfer was cut short") from error
-        except requests.RequestException as error:
-            raise ValueError(f"the server cannot be reached ({type(error).__name__})") from error
-        finally:
-            # pooch closes the bar only on success; after a failure it would stand in front of the error.
-            bar.leave = False
-            bar.close()
-        # Checked here, because pooch knows no git blob ids.
-        if not remote.matches(Path(part)):
+    reply = requests.get(remote.url, stream=True, timeout=TIMEOUT_SECONDS)
+    with reply, whole_file(remote.cached) as part:
+        reply.raise_for_status()
+        size = int(reply.headers.get("content-length", 0))
+        with part.open("wb") as file, tqdm.wrapattr(file, "write", total=size) as counted:
+            for chunk in reply.iter_content(1 << 16):
+                counted.write(chunk)
+        if not remote.matches(part):
             raise ValueError(f"what arrived does not match the checksum {remote.checksum}")
-
-    target = remote.cached
-    name = f"{target.name}.new"
-    target.with_name(name).unlink(missing_ok=True)
-    print(f"Downloading {remote.url}", file=sys.stderr)
-    store = pooch.Pooch(target.parent, "", {name: None}, {name: remote.url}, retry_if_failed=RETRIES)
-    logger = pooch.get_logger()
-    was_disabled, logger.disabled = logger.disabled, True
-    try:
-        return Path(store.fetch(name, downloader=checked))
-    except (ValueError, _RefusedError) as error:
-        damaged = " The file now there fails its checksum." if target.exists() else ""
-        raise InputError(
-            f"Could not download {target.name}: {error}. Get {remote.url} and save it as {target}.{damaged} "
-            f"Or give the folder of a local copy with {option_text('data_dir')}."
-        ) from error
-    finally:
-        logger.disabled = was_disabled

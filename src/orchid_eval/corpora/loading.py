@@ -35,16 +35,13 @@ def load_dataset(
         turns[0]["utterance"], turns[0]["label"]
     """
     corpus = read_corpus(name, config, ALL if split is None else split, data_dir, split_file)
-    rows = None if split is None else filled_rows(corpus, split)
+    parts = corpus.splits if split is None else {canonical_split(split): filled_rows(corpus, split)}
     for finding in corpus.findings:
         warn(finding)
-    if split is not None and rows is not None:
-        return as_dataset(corpus, canonical_split(split), rows)
     import datasets
 
-    return datasets.DatasetDict(
-        {part: as_dataset(corpus, part, rows) for part, rows in corpus.splits.items()}
-    )
+    loaded = {part: as_dataset(corpus, part, rows) for part, rows in parts.items()}
+    return datasets.DatasetDict(loaded) if split is None else loaded[canonical_split(split)]
 
 
 def as_dataset(corpus: Corpus, split: str, rows: list[Row]) -> Any:
