@@ -2,12 +2,12 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..scoring.core.errors import InputError, option_error, option_text
+from ..scoring.core.errors import InputError, option_error, option_text, shown
 from ..scoring.core.options import check_option, option_types
 from ..scoring.text.cleaning import remove_reasoning
 from .tokens import chat_ids, load_tokenizer
@@ -127,6 +127,17 @@ class Model(AbstractContextManager["Model"]):
         if self._tokenizer is None:
             return sum(len(message["content"]) for message in messages)
         return len(chat_ids(self._tokenizer, messages))
+
+    def misfit(self, chats: Iterable[tuple[str, Messages]]) -> str | None:
+        """What to say if some of these examples' chats do not fit the window."""
+        sizes = {example: self.count(messages) for example, messages in chats} if self.window else {}
+        if not (too_long := [example for example, size in sizes.items() if size > (self.room or 0)]):
+            return None
+        longest = max(too_long, key=sizes.__getitem__)
+        return (
+            f"{len(too_long):,} of {len(sizes):,} prompts do not fit a window of {self.window:,}, which "
+            f"leaves them {self.room:,}; that of {shown(longest, 90)} has {sizes[longest]:,} {self.unit}."
+        )
 
     def batches(self, chats: Sequence[Messages]) -> Iterator[list[int]]:
         """The positions of the chats that `answer` should get together."""

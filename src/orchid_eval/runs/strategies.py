@@ -51,18 +51,12 @@ class Strategy:
 
     def check(self, questions: list[Question]) -> None:
         """Refuse, before any call, what `whole` could not send."""
-        if self.name != "whole" or (room := self.model.room) is None:
-            return
-        sizes = {question.example: self.model.count(question.chat(question.text)) for question in questions}
-        if too_long := [example for example, size in sizes.items() if size > room]:
-            longest, unit = max(too_long, key=sizes.__getitem__), self.model.unit
-            hint = f" To count tokens, give {option_text('context_tokenizer')}." * (unit != "tokens")
-            raise InputError(
-                f"{len(too_long):,} of {len(sizes):,} prompts do not fit a window of {self.model.window:,}, "
-                f"which leaves them {room:,}; that of {longest} has {sizes[longest]:,} {unit}. Choose "
-                f"{option_text('strategy', 'truncate')}, or for summaries iterative or hierarchical.{hint}",
-                option="strategy",
-            )
+        chats = ((question.example, question.chat(question.text)) for question in questions)
+        if self.name == "whole" and (misfit := self.model.misfit(chats)):
+            fix = f"Choose {option_text('strategy', 'truncate')}, or for summaries iterative or hierarchical."
+            if self.model.unit != "tokens":
+                fix += f" To count tokens, give {option_text('context_tokenizer')}."
+            raise InputError(f"{misfit} {fix}", option="strategy")
 
     def job(self, question: Question) -> Job[Prediction]:
         text = question.text

@@ -327,5 +327,5 @@ def test_best_matches_average_to_the_score_however_the_other_text_is_cropped(tin
 
 
 def test_chinese_under_the_french_setting_warns(tiny_score):
-    with pytest.warns(ScoreWarning, match="do not look like lang='fr'"):
+    with pytest.warns(ScoreWarning, match="do not look like.*Use lang='zh'"):
         tiny_score(predictions=["我们支持"], references=["我们反对"], lang="fr")

@@ -116,7 +116,7 @@ def test_an_empty_text_is_not_rewarded(tiny_score, inputs, message):
 
 
 def test_a_pair_that_exceeds_the_window_is_warned_of(tmp_path):
-    with pytest.warns(ScoreWarning, match="cut to fit"):
+    with pytest.warns(ScoreWarning, match="cut to the window"):
         orchid_eval.score(NAME, **PAIR, model_type=tiny_models.save(tmp_path, *nli(window=32)))
 
 

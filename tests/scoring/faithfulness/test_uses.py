@@ -10,7 +10,7 @@ from support import tiny_models
 from support.real_data import lines
 
 transformers = pytest.importorskip("transformers")
-pytestmark = [pytest.mark.torch, pytest.mark.filterwarnings("ignore:.*cut to fit")]
+pytestmark = [pytest.mark.torch, pytest.mark.filterwarnings("ignore:.*cut to the window")]
 
 NAME = "faithfulness"
 SUMMARY = "Le maire a planté 300 arbres."

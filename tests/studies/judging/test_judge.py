@@ -156,7 +156,7 @@ def test_a_failed_call_is_no_blank(judge, server, one_aspect, output):
 
 def test_what_is_refused_costs_no_call(cli, judge, server, one_aspect, output, tmp_path):
     study = one_aspect("likert")
-    assert "6 prompts of 6 would not fit" in judge(study, "--context-tokens", 100).stderr
+    assert "6 of 6 prompts do not fit" in judge(study, "--context-tokens", 100).stderr
     assert "not a study file" in judge(tmp_path / "sources.txt").stderr
     assert "names a table" in judge(study, "-o", "-").stderr
     output.write_text("document,rater,aspect,system,rating\n1,ann,fluency,a,3\n", encoding="utf-8")

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from ..core.columns import Columns, check_texts, grouped, runs_of
 from ..core.demo_texts import FRENCH_SOURCES, FRENCH_SUMMARIES
-from ..core.errors import option_error, option_text, warn
+from ..core.errors import option_error, warn
 from ..core.row_metric import Rows, Scores, ratio, warn_of_examples
 from ..core.text_metric import TextMetric
 from ..rouge.counts import batch_ngrams, ngrams
-from ..text.language_check import has_chinese, is_french, language_of, sample
+from ..text.language_check import language_of, review_language
 from ..text.numbers import has_unsupported_number
 from ..text.token_batch import TokenBatch, from_lists
 from ..text.words import word_splitter
@@ -82,11 +82,7 @@ class Abstractiveness(TextMetric):
         return rows
 
     def review(self, rows: Rows, columns: Columns) -> None:
-        texts = sample(columns["sources"])
-        if (self.compat or self.lang == "fr") and has_chinese(texts):
-            warn(f"These options do not cut Chinese text into words. Use {option_text('lang', 'zh')} alone.")
-        elif self.lang == "zh" and is_french(texts):
-            warn(f"This text is not Chinese, and jieba cuts at its accents. Use {option_text('lang', 'fr')}.")
+        review_language("fr" if self.compat else self.lang, columns["sources"])
         super().review(rows, columns)
         warn_of_examples(
             rows[:, _LENGTH] == 0,

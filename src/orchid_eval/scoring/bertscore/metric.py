@@ -17,7 +17,7 @@ from ..core.row_metric import Rows, Scores, ratio, warn_of_examples
 from ..encoders.devices import check_device, find_device
 from ..encoders.loading import load_once
 from ..encoders.model_metric import ModelMetric, path_text
-from ..text.language_check import has_chinese, is_french, sample
+from ..text.language_check import review_language
 from .defaults import Choice, choose
 from .encoder import Encoder
 from .loading import load_encoder
@@ -129,9 +129,7 @@ class BertScore(ModelMetric):
     def review(self, rows: Rows, columns: Columns) -> None:
 
         super().review(rows, columns)
-        texts = sample(columns["references"])
-        if (self.lang == "fr" and has_chinese(texts)) or (self.lang == "zh" and is_french(texts)):
-            warn(f"The references do not look like {option_text('lang', self.lang)}, which picks the model.")
+        review_language(self.lang, columns["references"])
         warn_of_examples(rows[:, _EMPTY], "an empty or blank text. They score 0 and stay in the mean.")
         if self.long_text == "truncate":
             fix = f"{option_text('long_text', 'window')} scores texts whole."

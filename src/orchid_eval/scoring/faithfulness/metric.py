@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from ..core.columns import Columns, check_texts
 from ..core.demo_texts import FRENCH_SOURCES, FRENCH_SUMMARIES
-from ..core.errors import option_error, option_text, warn
+from ..core.errors import option_error
 from ..core.row_metric import Rows, Scores, ratio, warn_of_examples
 from ..encoders.devices import check_device, find_device
 from ..encoders.loading import load_once, model_name
 from ..encoders.model_metric import ModelMetric, path_text
 from ..encoders.progress import progress_bar
-from ..text.language_check import has_chinese, is_french, language_of, sample
+from ..text.language_check import language_of, review_language
 from .entailment import EntailmentModel
 from .sentences import Span, sentence_spans
 from .support import Check, check_claims, find_claims
@@ -81,10 +81,7 @@ class Faithfulness(ModelMetric):
 
     def review(self, rows: Rows, columns: Columns) -> None:
         super().review(rows, columns)
-        texts = sample(columns["sources"])
-        if (self.lang == "fr" and has_chinese(texts)) or (self.lang == "zh" and is_french(texts)):
-            given = option_text("lang", self.lang)
-            warn(f"The sources do not look like {given}, which decides how numbers are read.")
+        review_language(self.lang, columns["sources"])
         warn_of_examples(rows[:, _NO_SUMMARY], "an empty summary. It scores 0 and stays in the mean.")
         warn_of_examples(rows[:, _NO_SOURCE], "an empty source, which supports nothing. They score 0.")
         warn_of_examples(rows[:, _TRUNCATED], "a sentence that, with its evidence, was cut to the window.")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ..core.errors import option_text, warn
 from .characters import HAN
 
 _HAN_RUN = re.compile(f"[{HAN}]+")
@@ -62,3 +63,10 @@ def is_traditional(texts: list[str]) -> bool | None:
 
 def is_french(texts: list[str]) -> bool:
     return not any(map(_HAN_RUN.search, texts)) and any(map(_ACCENTED.search, texts))
+
+
+def review_language(lang: str | None, column: Sequence[Any]) -> None:
+    texts = sample(column)
+    if (lang == "fr" and has_chinese(texts)) or (lang == "zh" and is_french(texts)):
+        meant = option_text("lang", "zh" if lang == "fr" else "fr")
+        warn(f"The texts do not look like the language that the options set. Use {meant}.")

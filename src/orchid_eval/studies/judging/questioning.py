@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from ...files.messages import counted
 from ...models.asking import Job, ask
 from ...models.log import AnswerLog, Request
 from ...models.model import Answer, Model
 from ...models.usage import Usage
-from ...scoring.core.errors import InputError, option_error, option_text, shown
+from ...scoring.core.errors import InputError, option_error, option_text
 from ..debate_sides import side_of
 from ..study import Aspect, Document, Item, Study, Verdict
 from .prompts import Prompts
@@ -96,17 +95,9 @@ class Questioning:
 
     def check_window(self) -> None:
         """Refuse now what would fail after much was paid for. Sources are not cut: raters see them whole."""
-        model = self._model
-        if model.room is None:
-            return
-        sizes = {query.example: model.count(self._request(query, 2).messages) for query in self._queries()}
-        if over := [example for example, size in sizes.items() if size > model.room]:
-            longest = max(over, key=sizes.__getitem__)
-            raise InputError(
-                f"{counted(len(over), 'prompt')} of {len(sizes):,} would not fit: that for "
-                f"{shown(longest, 90)} has {sizes[longest]:,} {model.unit}, and {model.name} has room for "
-                f"{model.room:,}. Lower {option_text('max_tokens')}, or take a model with a longer window."
-            )
+        chats = ((query.example, self._request(query, 2).messages) for query in self._queries())
+        if misfit := self._model.misfit(chats):
+            raise InputError(f"{misfit} Lower {option_text('max_tokens')}, or take a longer window.")
 
     def ask(self, log: AnswerLog, usage: Usage) -> tuple[list[Judged], list[JudgedSide]]:
         jobs = {query.example: self._job(query) for query in self._queries()}
