@@ -10,7 +10,7 @@ from ...scoring.core.row_metric import RowMetric
 from ...scoring.selection import MetricNames, distinct_keys, options_by_metric, row_metric_class
 from .outputs import Outputs, are_token_ids
 from .row_order import Given, in_trainer_order, rows_with_class, rows_with_text
-from .texts import continuations, decode, warn_if_lossy
+from .texts import continuations, decode, warn_if_lossy, warn_if_unrelated
 
 Options = dict[str, dict[str, Any]]
 
@@ -127,7 +127,9 @@ class _TrainerMetrics:
             return in_trainer_order(
                 self._given, rows_with_class(_class_ids(classifier, labels), classes), classes
             )
-        return in_trainer_order(self._given, rows_with_text(self._tokenizer, labels, references))
+        given = in_trainer_order(self._given, rows_with_text(self._tokenizer, labels, references))
+        warn_if_unrelated(labels, given["references"])
+        return given
 
 
 def _class_ids(metric: LabelMetric, labels: list[Any]) -> list[int]:

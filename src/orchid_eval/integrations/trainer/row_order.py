@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ...scoring.core.errors import InputError, shown, warn
+from ...scoring.core.errors import InputError
 from .texts import decode
 
 Given = Mapping[str, list[Any]]
@@ -64,13 +64,6 @@ def rows_with_text(tokenizer: Any, labels: Sequence[str], references: Sequence[A
         return frozenset(row for text in matches for row in rows_by_text[text])
 
     rows = {label: rows_of(label) for label in set(labels)}
-    # Two splits can be of one size, as OrangeSum's are, so a count does not show the wrong one.
-    unrelated = [label for label in labels if not rows[label]]
-    if 2 * len(unrelated) > len(labels):
-        warn(
-            f"Most labels do not match the references given, such as {shown(unrelated[0], 40)}. Give those "
-            "of the set being evaluated; for another set, call compute_metrics again."
-        )
     return [rows[label] for label in labels]
 
 

@@ -1,13 +1,14 @@
 """From a model's token ids to the texts that are scored."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...scoring.core.errors import InputError, warn
+from ...scoring.core.errors import InputError, shown, warn
 from ...scoring.text.characters import HAN
 from .outputs import Outputs, are_token_ids
 
@@ -80,6 +81,33 @@ def warn_if_lossy(tokenizer: Any, labels: Sequence[Ids]) -> None:
             f"The tokenizer lost text in {count} of {len(labels)} labels, so the references are not the real "
             "ones. Give the raw texts: compute_metrics(..., references=texts)."
         )
+
+
+def warn_if_unrelated(labels: Sequence[str], references: Sequence[Any]) -> None:
+    """Two splits can be of one size, as OrangeSum's are, so a count does not show the wrong one."""
+    step = max(1, len(labels) // _ROWS_COMPARED)
+    rows = range(0, len(labels), step)
+    unrelated = [row for row in rows if not _could_come_from(labels[row], references[row])]
+    if 2 * len(unrelated) > len(rows):
+        row = unrelated[0]
+        warn(
+            f"Most labels do not match the references given: in row {row} they are {shown(labels[row], 40)} "
+            f"and {shown(references[row], 40)}. The references must be those of the set being evaluated, in "
+            "its order; for another set, call compute_metrics again."
+        )
+
+
+def _could_come_from(label: str, references: str | Sequence[str]) -> bool:
+    """A tokenizer drops characters, accents and case, but keeps the order of what is left."""
+    for reference in [references] if isinstance(references, str) else references:
+        remaining = iter(_letters(reference))
+        if all(letter in remaining for letter in _letters(label)):
+            return True
+    return False
+
+
+def _letters(text: str) -> list[str]:
+    return [letter for letter in unicodedata.normalize("NFKD", text).casefold() if letter.isalnum()]
 
 
 def _check_not_shifted(tokenizer: Any, outputs: Outputs) -> None:
