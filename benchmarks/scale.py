@@ -2,6 +2,7 @@
 
 import re
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -83,6 +84,8 @@ def report(work: str, size: int, measure: Callable[[int], tuple[float, float]]) 
 
 
 if __name__ == "__main__":
+    # A few of BARThez's own rows hold <unk>.
+    warnings.simplefilter("ignore", orchid_eval.ScoreWarning)
     print("| work | examples | seconds | added memory (MB) |\n|---|---|---|---|")
     for metric in CORPORA:
         for size in SIZES:
