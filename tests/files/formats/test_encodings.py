@@ -70,6 +70,9 @@ def test_utf8_that_is_cut_short_is_refused_with_its_line(data):
     [
         *((cells, "gbk") for cells in ["正方 反方", "支持 反对", "是 否", "张伟 李娜", "王芳", "甲 乙"]),
         *((cells, "big5") for cells in ["正方 反方", "支持 反對", "是 否", "陳明 林美玲", "馮霞 孫濤 曹軍"]),
+        # chardet by itself prefers the other Chinese encoding for each of these.
+        *((cells, "gbk") for cells in ["用户询问为何购买", "韩洋", "韩涛"]),
+        *((cells, "big5") for cells in ["李建華", "陳建華", "楊芳", "趙明"]),
         *(
             (cells, "cp1252")
             for cells in ["Zoé Léa", "Noël Maël", "François Éric", "pour mitigé", "Anaïs Loïc"]
@@ -94,7 +97,9 @@ def test_binary_data_is_refused():
     assert caught.value.option == "encoding"
 
 
-@pytest.mark.parametrize(("text", "encoding"), [("été", "utf-16-le"), ("否\r\n", "big5"), ("差\n", "gbk")])
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("été", "utf-16-le"), ("否\r\n", "big5"), ("差\n", "gbk"), ("羅偉\n", "big5")]
+)
 def test_a_file_that_cannot_be_told_is_read_once_its_encoding_is_named(text, encoding):
     with pytest.raises(InputError, match="name its encoding"):
         decode(text.encode(encoding), "f.txt")

@@ -21,8 +21,10 @@ _ESCAPING_CODECS = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", 
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _NON_ASCII_CELL = re.compile(rb'(?<![^\t\r\n,;"])[^\t\r\n,;"\x80-\xff]*+[\x80-\xff][^\t\r\n,;"]*+')
 _SAMPLE_CELLS = 10_000
-# The confidence by which a guess must lead. A file of one distinct character seldom gives that much.
-_LEAST_LEAD = 0.002
+_LEAST_CONFIDENCE = 0.001
+_CHINESE = ("gb18030", "big5hkscs")
+# Between two Chinese readings that are equally ordinary, chardet must be this many times surer of one.
+_CLEAR_LEAD = 3
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
@@ -62,10 +64,28 @@ def _detect(data: bytes) -> str | None:
         no_match_encoding="ascii",
     )
     # In a name such as Noël, "ël" is also a rare Big5 character, and chardet rates both readings alike.
-    best, *others = sorted(ranking, key=lambda one: (-one["confidence"], one["encoding"] != "cp1252"))
-    rival = others[0]["confidence"] if others and best["encoding"] != "cp1252" else 0
-    has_no_match = best["encoding"] == "ascii" and not data.isascii()
-    return None if has_no_match or best["confidence"] - rival < _LEAST_LEAD else best["encoding"]
+    ranking.sort(key=lambda one: (-one["confidence"], one["encoding"] != "cp1252"))
+    confidence = {one["encoding"]: one["confidence"] for one in ranking}
+    best = ranking[0]["encoding"]
+    if confidence[best] < _LEAST_CONFIDENCE or (best == "ascii" and not data.isascii()):
+        return None
+    if best not in _CHINESE or not confidence.keys() >= set(_CHINESE):
+        return best
+    # A short text often decodes both ways, and chardet may prefer the nonsense, as for 用户询问为何购买.
+    rare = {encoding: _rare_characters(sample.decode(encoding, "replace")) for encoding in _CHINESE}
+    if len(set(rare.values())) > 1:
+        return min(rare, key=rare.__getitem__)
+    return best if confidence[best] >= _CLEAR_LEAD * min(map(confidence.__getitem__, _CHINESE)) else None
+
+
+def _rare_characters(text: str) -> int:
+    """Count the distinct characters outside the everyday ones, with which GB2312 and Big5 each begin."""
+    return sum(
+        not b"\xb0\xa1" <= character.encode("gb2312", "ignore") <= b"\xd7\xf9"
+        and not b"\xa1\x40" <= character.encode("big5", "ignore") <= b"\xc6\x7e"
+        for character in set(text)
+        if not character.isascii()
+    )
 
 
 def _sample(data: bytes) -> bytes:
