@@ -131,12 +131,18 @@ def test_chats_are_sent_as_they_are_without_their_last_answer(recorder, folder):
     assert scores(result.to_dict())["Recorder"]["rouge1"] == 1
 
 
-def test_shots_keep_away_from_the_examples_group_text_and_references(recorder, folder):
+@pytest.mark.parametrize(("in_train", "in_test"), [(1, "1"), ("IphoneSE", "iPhone SE")])
+def test_shots_keep_away_from_the_examples_group_text_and_references(recorder, folder, in_train, in_test):
     def row(text, summary, debate):
         return {"text": text, "summary": summary, "débat": debate}
 
-    train = [row("A", "a", 1), row("Le texte.", "b", 2), row("C : le second.", "c", 3), row("D", "d", 4)]
-    test = [row("Le texte.", ["le premier", "le second"], "1")]
+    train = [
+        row("A", "a", in_train),
+        row("Le texte.", "b", 2),
+        row("C : le second.", "c", 3),
+        row("D", "d", 4),
+    ]
+    test = [row("Le texte.", ["le premier", "le second"], in_test)]
     task, model = Task("t", {"train": train, "test": test}, groups="débat", prompt="{text}"), recorder()
     orchid_eval.run(task, model, output=folder, shots=1)
     assert [turn["content"] for turn in model.chats[0]] == ["D", "d", "Le texte."]

@@ -201,6 +201,7 @@ def test_a_rating_is_read_however_it_is_spelt_but_never_rounded(cli, tmp_path, c
         assert outcome.json()["overall"] == rating
     else:
         assert outcome.status == 2 and f"line 2: rating_style is {cell!r}" in outcome.stderr
+        assert f"Its orchid_item is {read_csv(sheet)[0]['orchid_item']}." in outcome.stderr
 
 
 def test_blank_answers_are_left_out_and_reported(cli, study, rows, tmp_path):

@@ -159,6 +159,8 @@ def test_predictions_come_by_id_or_by_position_and_in_the_tasks_words():
     assert accuracy(task, {3: "mauvais", 5: "bon", 7: "pos"}) == 1
     assert accuracy(task, pandas.Series({3: "neg", 5: "pos", 7: "pos"})) == 1
     assert accuracy(task, pandas.Series(["pos", "neg", "pos"])) == 1
+    frame = pandas.DataFrame({"id": [3, 5, 7], "prediction": ["neg", "pos", "pos"]})
+    assert accuracy(task, frame) == accuracy(task, frame.set_index("id")) == 1
     assert accuracy(task, ["bon", "LABEL_0", "mauvais"], label_map={"LABEL_0": "neg"}) == pytest.approx(2 / 3)
 
 

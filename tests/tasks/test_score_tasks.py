@@ -72,6 +72,16 @@ def test_groups_and_baselines_can_be_left_out(score_command):
     }
 
 
+def test_a_breakdown_shows_the_baseline_that_its_stars_refer_to(orchid):
+    task = load_task("orchid-stance", "all", orchid)
+    keywords = {"split": "all", "data_dir": orchid, "by": "length", "against": "baseline"}
+    result = orchid_eval.score_task("orchid-stance", {"ours": task.references}, **keywords)
+    parts = result.to_pandas("length").query("system == 'majority (baseline)'")
+    (label,) = set(usual_baseline(task)["majority"])
+    assert parts.n.sum() == len(task.references)
+    assert (parts.accuracy * parts.n).sum() == pytest.approx(task.references.count(label))
+
+
 def test_stance_summaries_are_reported_per_side_and_overall(score_command):
     def only_pro(task):
         return [

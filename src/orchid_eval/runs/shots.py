@@ -3,7 +3,7 @@
 import random
 from itertools import islice, zip_longest
 
-from ..files.cells import cell_text
+from ..files.cells import cell_text, name_key
 from ..models.model import Messages
 from ..scoring.core.columns import grouped
 from ..scoring.core.errors import InputError, option_text, warn
@@ -76,10 +76,15 @@ class Shots:
     def _is_apart(self, shot: Example, example: Example) -> bool:
         """Data often repeats a text under another id. A label, unlike a summary, gives nothing away."""
         shot_group, own_group = self._train.data.group_field, self._task.data.group_field
-        if shot_group and own_group and cell_text(shot.row[shot_group]) == cell_text(example.row[own_group]):
+        if shot_group and own_group and _group_of(shot, shot_group) == _group_of(example, own_group):
             return False
         secrets = () if self._words else filter(None, example.references)
         texts = (shot.source, shot.references[0])
         return shot.source != example.source and not any(
             secret in text for secret in secrets for text in texts
         )
+
+
+def _group_of(example: Example, column: str) -> str:
+    """Splits may spell one group in two ways, as NLPCC's do with "IphoneSE" and "iPhone SE"."""
+    return name_key(cell_text(example.row[column]))

@@ -59,7 +59,9 @@ def read_sheet(study: Study, table: Table) -> list[Judgment]:
             try:
                 verdict, invalid = study.to_verdict(aspect, cells), None
             except InputError as error:
-                verdict, invalid = Verdict(), InvalidAnswer(f"{table.place(row)}: {error}", choices)
+                # Texts span lines, so a spreadsheet numbers its rows otherwise. The code can be searched for.
+                fault = f"{table.place(row)}: {error} Its {CODE_COLUMN} is {codes[row]}."
+                verdict, invalid = Verdict(), InvalidAnswer(fault, choices)
             item = study.items_by_code[codes[row]]
             judgments.append(Judgment(item, raters[row], aspect.name, verdict, invalid=invalid))
     for rows, fault in ((rejected, "rejected work"), (blank, "blank answers")):

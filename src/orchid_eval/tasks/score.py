@@ -11,10 +11,11 @@ from typing import Any
 from ..analysis.comparison.breakdowns import LENGTHS
 from ..analysis.comparison.findings import ComparisonInputs, find
 from ..analysis.comparison.scored import configure_metrics
-from ..files.formats.reader import read_table
+from ..files.formats.reader import as_table, read_table
 from ..files.opening import FilePath
+from ..files.predictions.roles import PREDICTION
 from ..files.predictions.systems import Examples, read_systems
-from ..files.table import ONLY_COLUMN
+from ..files.table import ONLY_COLUMN, Table
 from ..reports.comparison.compare import Comparison
 from ..scoring.core.columns import as_column
 from ..scoring.core.errors import InputError, shown
@@ -62,7 +63,7 @@ def score_task(
     Args:
         task: A `Task`, a task file, or a built-in name such as "orchid-stance" or "orangesum-abstract".
         systems: Each system's name, with its predictions. Those are a list in the split's order, a dict by
-            id, a file, a folder of documents, a run's folder, or what `run` returned.
+            id, a file or DataFrame, a folder of documents, a run's folder, or what `run` returned.
         split: "train", "validation", "test" or "all".
         data_dir: A local copy of a built-in task's data, to use instead of a download.
         split_file: A JSON file of ORCHID's splits, to use instead of ours.
@@ -131,10 +132,13 @@ def task_predictions(
         run = read_run(given)
         predictions = predictions_for(run, task)
         return as_the_run_read_them(run, predictions, metric) if metric else predictions
-    if isinstance(given, str | os.PathLike):
+    # A DataFrame without a column of predictions holds logits.
+    if hasattr(given, "columns") and (table := as_table(given, name)).find(*PREDICTION.names):
+        given = table
+    if isinstance(given, str | os.PathLike | Table):
         read = read_systems([given], labels=bool(task.classes), reference_set=task.reference_set).systems
         if len(read) > 1:
-            raise InputError(f"{given} holds several systems: {', '.join(read)}. Give each as a list.")
+            raise InputError(f"{name} holds several systems: {', '.join(read)}. Give each as a list.")
         return next(iter(read.values()))
     if _has_ids(given, task.ids):
         by_id = {str(key): value for key, value in given.items()}

@@ -4,6 +4,7 @@ import pickle
 import sys
 
 import numpy as np
+import pandas
 import pytest
 from scipy import stats
 from sklearn.metrics import f1_score
@@ -135,6 +136,26 @@ def test_few_groups_warn_and_fewer_than_five_get_no_intervals():
     assert "at least 5 groups" in str(comparison)
     with pytest.warns(ScoreWarning, match="41 groups are so unequal"):
         compare("orchid_stance", LABELS, GOLD, np.minimum(np.arange(600), 40))
+
+
+def test_the_caution_gives_the_least_p_that_few_groups_allow():
+    systems = {"wrong": (GOLD + 1) % 3, "right": GOLD}
+    with pytest.warns(ScoreWarning) as caught:
+        p = systems_of("orchid_stance", systems, GOLD, np.arange(600) % 5)[1]["p_values"]["accuracy"]
+    assert p == 1 / 16
+    assert any("No p-value can be under 0.0625." in str(warning.message) for warning in caught)
+
+
+@pytest.mark.filterwarnings("error")
+def test_pandas_columns_in_different_orders_are_reported():
+    frame = pandas.DataFrame({"gold": GOLD, "b": LABELS["b"]})
+    shuffled = frame.sample(frac=1, random_state=0)
+    with pytest.warns(ScoreWarning, match=r"systems\['b'\] and references have the same pandas index"):
+        compare("orchid_stance", {"b": shuffled.b}, frame.gold)
+    with pytest.warns(ScoreWarning, match="predictions and references have the same pandas index"):
+        orchid_eval.load("orchid_stance").compute(predictions=shuffled.b, references=frame.gold)
+    [together] = systems_of("orchid_stance", {"b": shuffled.b}, shuffled.gold)
+    assert together["scores"]["accuracy"] == np.mean(LABELS["b"] == GOLD)
 
 
 def test_a_breakdown_scores_each_part_alone():

@@ -74,7 +74,10 @@ def test_a_perfect_judge_and_a_random_one_against_people_who_rated_a_part(cli, w
     for record in records(result, metric="random"):
         assert record["intervals"]["spearman"][0] < 0 < record["intervals"]["spearman"][1]
         assert not record["stands_in"]
-    assert cli(*words).stdout.strip().split("\n")[-4:-1] == [
+    outcome = cli(*words)
+    assert "Only 6 systems" in outcome.stderr and "give --resample-over documents." in outcome.stderr
+    assert "Only 6 systems" not in cli(*words, "--resample-over", "documents").stderr
+    assert outcome.stdout.strip().split("\n")[-4:-1] == [
         "perfect (model-labelled) can stand in for people to rank systems on fluency.",
         "perfect (model-labelled) can stand in for people to compare summaries of a document on fluency.",
         "random (model-labelled) has not been shown to stand in for people to rank systems. "

@@ -69,7 +69,7 @@ def test_ids_can_be_ignored(save):
     ("predictions", "gold", "message"),
     [
         ("id,pred\n2,b\n1,a\n", ("g.txt", "A\nB\n"), "no ids in g.txt"),
-        (",pred\n1,b\n0,a\n", ("g.csv", ",gold\n0,A\n1,B\n"), "number their rows in different orders"),
+        (",pred\n1,b\n0,a\n", ("g.csv", ",gold\n0,A\n1,B\n"), "in another order.*id_column='column 1'"),
         ("pred,label\nb,B\na,A\n", ("g.txt", "A\nB\n"), "lines 2, 3: 'label' holds the reference of another"),
     ],
 )
@@ -258,3 +258,35 @@ def test_an_alpaca_file_names_the_column_that_was_passed_over(save):
     file = save("f.jsonl", json_lines([["instruction", "output", "response"], ["?", "A", "a"]]))
     with pytest.warns(ScoreWarning, match="read from 'output', not 'response'"):
         read_systems([file], [save("g.txt", "A\n")])
+
+
+@pytest.mark.parametrize(
+    ("predicted", "gold", "named"),
+    [
+        ("N°", "N°", "N°"),
+        ("序号", "序号", "序号"),
+        ("编号", "微博ID", "微博ID"),
+        ("fichier", "id", "fichier"),
+    ],
+)
+def test_shuffled_ids_under_any_header_are_noticed_and_the_advice_joins_them(save, predicted, gold, named):
+    files = [save("p.csv", f"{predicted};pred\n2;b\n1;a\n")], [save("g.csv", f"{gold};gold\n1;A\n2;B\n")]
+    with pytest.warns(ScoreWarning) as caught:
+        read_systems(*files)
+    assert (
+        f"in another order, so the scores may be wrong. To join the rows by them, give id_column={named!r}"
+        in (str(caught[0].message))
+    )
+    assert only(read_systems(*files, options=FileOptions(id_column=named))) == ["a", "b"]
+    assert only(read_systems(*files, options=FileOptions(ignore_ids=True))) == ["b", "a"]
+
+
+def test_shuffled_ids_are_noticed_against_a_task(save):
+    task = ReferenceSet("t", ["A", "B"], ids=["1", "2"])
+    with pytest.warns(ScoreWarning, match="id_column='序号'"):
+        read_systems([save("p.csv", "序号,pred\n2,b\n1,a\n")], reference_set=task)
+
+
+def test_wrong_labels_and_repeated_topics_are_no_sign_of_a_shuffle(save):
+    predicted, gold = "topic,pred\nx,con\ny,pro\nx,mixed\n", "topic,gold\nx,pro\nx,con\ny,mixed\n"
+    assert only(read_systems([save("p.csv", predicted)], [save("g.csv", gold)])) == ["con", "pro", "mixed"]

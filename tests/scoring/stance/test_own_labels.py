@@ -5,6 +5,7 @@ import json
 import pytest
 
 import orchid_eval
+from orchid_eval import InputError, ScoreWarning
 from orchid_eval.scoring.stance.labels import LabelReader
 
 SCHEMES = {
@@ -209,3 +210,17 @@ def test_real_reasoned_answers_are_all_read_as_their_owner_reads_them(data, labe
         parse_text=True,
     )
     assert (len(rows), result["accuracy"]) == (195, 1)
+
+
+def test_unknown_references_are_offered_as_classes_unless_they_are_a_few_slips():
+    metric = orchid_eval.load("orchid_stance")
+    with pytest.raises(InputError, match=r"labels=\['好', '差'\]"):
+        metric.compute(predictions=list("好差好"), references=list("好差差"))
+    with pytest.raises(InputError, match=r"labels=\['FAVOR'"):
+        metric.compute(predictions=["pro"] * 3, references=["pro", "con", "cno"])
+
+
+def test_empty_predictions_get_no_advice_on_labels():
+    with pytest.warns(ScoreWarning, match="1 of 2 predictions are unreadable.*They are empty") as caught:
+        orchid_eval.load("orchid_stance").compute(predictions=["pro", " "], references=["pro", "con"])
+    assert "label_map" not in str(caught[0].message)

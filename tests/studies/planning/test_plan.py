@@ -243,3 +243,10 @@ def test_the_plan_says_how_many_places_to_open(cli, tmp_path):
     assert "open 114 places" in cli(*words, "-o", tmp_path / "one").stdout
     printed = cli(*words, "-o", tmp_path / "two", "--json").json()
     assert (printed["answers"], printed["places"]) == (450, 114)
+
+
+def test_the_next_step_is_to_serve_or_to_score_the_sheets(cli, tmp_path):
+    words = ["human", "plan", *write_inputs(tmp_path), "--preset", "orchid", "-o"]
+    assert f"orchid-eval human serve {tmp_path / 'one'}" in cli(*words, tmp_path / "one").stdout
+    with_sheet = cli(*words, tmp_path / "two", "--csv", tmp_path / "sheet.csv").stdout
+    assert f"orchid-eval human likert {tmp_path / 'two'} FILLED_SHEET" in with_sheet

@@ -19,7 +19,7 @@ from ...scoring.stats.paired import Pair, PairedTest, paired_tests
 from .figures import Score, SystemScores
 from .scored import Scored
 
-_FEW_UNEQUAL = 10
+_FEW_UNITS = 10
 
 
 @dataclass(frozen=True)
@@ -54,11 +54,14 @@ class Sample:
         """Why intervals from this sample are rough or missing, if they are."""
         if self.groups is None:
             return "No intervals: one example cannot show how much scores vary." if self.size == 1 else None
-        if self.draws >= FEW_GROUPS and self.units < _FEW_UNEQUAL:
+        if self.draws >= FEW_GROUPS and self.units < _FEW_UNITS:
             return (
                 f"The {self.draws} groups are so unequal in size that they count as {self.units:.1f}: "
                 "intervals and p-values are rough."
             )
+        if FEWEST_GROUPS <= self.draws < _FEW_UNITS:
+            # Of all the ways to swap the groups, two are always as extreme as what was seen.
+            return f"{group_caution(self.draws)} No p-value can be under {2 / 2**self.draws:.3g}."
         return group_caution(self.draws)
 
     def take(self, rows: Rows) -> Rows:

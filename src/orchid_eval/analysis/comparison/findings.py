@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
-from ...scoring.core.columns import as_column, check_ids, check_texts, row_count
+from ...scoring.core.columns import as_column, check_ids, check_texts, review_indexes, row_count
 from ...scoring.core.errors import InputError, collected_warnings, shown, warn
 from ...scoring.core.label_metric import LabelMetric
 from ...scoring.core.options import check_option
@@ -120,6 +120,8 @@ def find(inputs: ComparisonInputs) -> Findings:
     breakdowns = split(inputs.by, size, first.get("references") if has_texts else None, sources)
 
     with collected_warnings(pass_on=True) as warnings:
+        others = {"references": inputs.references, "sources": inputs.sources, "groups": inputs.groups}
+        review_indexes({f"systems[{name!r}]": values for name, values in inputs.systems.items()} | others)
         for doubt in pairing_doubts(columns[0]) if has_texts else ():
             warn(doubt)
         rows = list(map(system_rows, metrics, columns))
@@ -136,15 +138,15 @@ def find(inputs: ComparisonInputs) -> Findings:
 
     def figures_on(part: Sample) -> Part:
         found = {name: estimate(scored, part, name) for name in systems}
-        tests = adjusted(tests_of(scored, part, pairs), inputs.power)
-        return Part(
-            sample=part, headings=headings, systems=found, reference=reference, pairs=pairs, tests=tests
-        )
+        figures = Part(sample=part, headings=headings, systems=found, reference=reference, pairs=pairs)
+        figures.tests = adjusted(tests_of(scored, part, pairs), inputs.power)
+        # A breakdown shows a baseline only if its stars refer to that baseline.
+        shown_baselines = [label for label in baselines if part is sample or label == reference]
+        figures.baselines = {label: estimate(scored, part, label) for label in shown_baselines}
+        return figures
 
-    overall = figures_on(sample)
-    overall.baselines = {label: estimate(scored, sample, label) for label in baselines}
     return Findings(
-        **vars(overall),
+        **vars(figures_on(sample)),
         inputs=replace(inputs, systems=systems, references=references, sources=sources),
         scored=scored,
         ids=ids,

@@ -12,7 +12,7 @@ from ...scoring.core.judgment_columns import number, quotient
 from ...scoring.core.limits import Limit
 from ...scoring.core.metric import Result
 from ...scoring.likert.metric import Likert
-from ...scoring.stats.bootstrap import FEWEST_GROUPS, Floats, group_caution, percentile_interval
+from ...scoring.stats.bootstrap import FEW_GROUPS, FEWEST_GROUPS, Floats, group_caution, percentile_interval
 from ...scoring.stats.ratio_intervals import times_drawn
 from ...scoring.version import VERSION
 from .coefficients import COEFFICIENTS, coefficients
@@ -170,6 +170,12 @@ def _resampled(asked: str | None, sizes: Mapping[str, int]) -> list[str]:
         asked = "both" if sizes["systems"] >= FEWEST_GROUPS else "documents"
     names = list(sizes) if asked == "both" else [asked]
     for name in names:
-        if caution := group_caution(sizes[name], name):
+        if name == "systems" and sizes["documents"] and FEWEST_GROUPS <= sizes[name] < FEW_GROUPS:
+            warn(
+                f"Only {sizes[name]} systems: intervals that resample them are rough, and may be too wide to "
+                f"show anything. To speak of these systems alone, give "
+                f"{option_text('resample_over', 'documents')}."
+            )
+        elif caution := group_caution(sizes[name], name):
             warn(caution)
     return names if all(sizes[name] >= FEWEST_GROUPS for name in names) else []

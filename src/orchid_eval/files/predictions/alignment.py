@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from string import digits
 
 from ...scoring.core.columns import is_blank
@@ -12,7 +11,7 @@ from ..cells import cell_text, name_key, tidied
 from ..messages import counted, listed, numbered
 from ..table import DOCUMENT, ONLY_COLUMN, Table
 from .extraction import FileOptions
-from .roles import ID_NAMES, PANDAS_INDEX_NAMES, looks_like_ids
+from .roles import ID_NAMES, PANDAS_INDEX_NAMES, looks_like_ids, possible_ids
 
 # A batch service returns its answers in any order.
 _BATCH_ID = "custom_id"
@@ -20,7 +19,9 @@ _BATCH_ID = "custom_id"
 
 def align(tables: Sequence[Table], options: FileOptions) -> tuple[list[Table], list[str] | None]:
     """Return the tables in the order of the first that has ids, and those ids."""
-    id_columns = [] if options.ignore_ids else _id_columns(tables, options.id_column)
+    if options.ignore_ids:
+        return _same_length(list(tables)), None
+    id_columns = _id_columns(tables, options.id_column)
     keyed = {
         position: row_ids(tables[position], header, alone=len(tables) == 1)
         for position, header in enumerate(id_columns)
@@ -29,6 +30,7 @@ def align(tables: Sequence[Table], options: FileOptions) -> tuple[list[Table], l
     aligned = list(tables)
     if not keyed:
         aligned = _same_length(aligned)
+        _review_unused_ids(aligned)
         _review_row_numbers(aligned)
         return aligned, None
     first, *others = keyed
@@ -36,6 +38,7 @@ def align(tables: Sequence[Table], options: FileOptions) -> tuple[list[Table], l
         aligned[position] = _joined(tables[position], keyed[position], tables[first], keyed[first])
     aligned = _same_length(aligned)
     without = [table.name for position, table in enumerate(tables) if position not in keyed]
+    _review_unused_ids([table for n, table in enumerate(aligned) if n == first or n not in keyed])
     is_folder = tables[first].unit == DOCUMENT
     is_reordered = without and (_is_shuffled(keyed[first]) or any(keyed[n] != keyed[first] for n in others))
     # Where the first table has the ids, a file without them most likely follows its order.
@@ -122,23 +125,33 @@ def _joined(table: Table, ids: list[str], anchor: Table, anchor_ids: list[str]) 
     return table.take([row_of[key] for key in anchor_ids])
 
 
+def _review_unused_ids(tables: list[Table]) -> None:
+    """Warn if tables that are paired by position hold the same distinct values in different orders.
+
+    Whatever its name, such a column is probably an id. It may also be row numbers that were reset after a
+    shuffle, so rows are not joined by it unasked.
+    """
+    seen: dict[frozenset[str], tuple[Table, str, list[str]]] = {}
+    for table in tables if len(tables) > 1 else ():
+        for header in possible_ids(table):
+            ids = list(map(cell_text, table.columns[header]))
+            other, its_header, its_ids = seen.setdefault(frozenset(ids), (table, header, ids))
+            if other is not table and ids != its_ids and len(set(ids)) == len(ids):
+                name = its_header if table.find(*ID_NAMES) == header else header
+                warn(
+                    f"Rows were paired by position, but {shown(header)} in {table.name} has the values of "
+                    f"{shown(its_header)} in {other.name} in another order, so the scores may be wrong. "
+                    f"To join the rows by them, give {option_text('id_column', name)}."
+                )
+                break
+
+
 def _review_row_numbers(tables: list[Table]) -> None:
-    """Warn if pandas' index shows a shuffle. Rows are not joined by it, since it may have been reset."""
-    indexes = {
-        table: (header, list(map(cell_text, table.columns[header])))
-        for table in tables
-        for header in reversed(PANDAS_INDEX_NAMES)
-        if header in table.columns
-    }
-    for (one, (header, ours)), (other, (_, theirs)) in pairwise(indexes.items()):
-        if ours != theirs and set(ours) == set(theirs):
-            warn(
-                f"{one.name} and {other.name} number their rows in different orders, and were paired by "
-                f"position. To join them by those numbers, give {option_text('id_column', header)}."
-            )
-    without = [table.name for table in tables if table not in indexes]
-    for table, (_, numbers) in indexes.items():
-        if without and _is_shuffled(numbers):
+    """Warn if pandas' index shows a shuffle, and another table has no index to compare it with."""
+    indexes = {table: table.find(*PANDAS_INDEX_NAMES) for table in tables}
+    without = [table.name for table in tables if not indexes[table]]
+    for table, header in indexes.items():
+        if header and without and _is_shuffled(list(map(cell_text, table.columns[header]))):
             warn(
                 f"The row numbers of {table.name} are out of order, and its rows were paired by position "
                 f"with {listed(without)}. If it alone was shuffled or sorted, save it after sort_index()."

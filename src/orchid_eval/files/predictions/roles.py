@@ -80,6 +80,7 @@ USUAL_NAMES = (
 )
 
 _USUAL_KEYS = frozenset(map(name_key, USUAL_NAMES))
+_SCORED_KEYS = frozenset(map(name_key, (*PREDICTION.names, *TEXT_REFERENCE.names, *LABEL_REFERENCE.names)))
 # A column with one of these names is not guessed to hold a side, unless the file has no other.
 _BESIDE_THE_POINT = frozenset(
     map(name_key, (*_GOLD, *SOURCE.names, *_names("score confidence probability instruction topic")))
@@ -96,6 +97,14 @@ _FRACTION = re.compile(r"[.,][0-9]*[1-9]")
 
 def looks_like_ids(header: str) -> bool:
     return bool(_ID_LIKE.search(header))
+
+
+def possible_ids(table: Table) -> list[str]:
+    """Return the headers of the columns that could name the rows: plain cells that are not scored."""
+    if len(table.columns) == 1:
+        return table.find_all(ID_NAMES)
+    plain = [header for header, values in table.columns.items() if isinstance(values[0], str | int | float)]
+    return [header for header in plain if name_key(header) not in _SCORED_KEYS]
 
 
 def review_first_line(place: str, line: str) -> None:

@@ -109,7 +109,10 @@ def _new_tests(section: Section, statistics: Mapping[StoredResult, Statistics]) 
     samples = [own.sample for own in statistics.values()]
     sample = min(samples, key=lambda own: own.draws)
     if len({None if own.groups is None else own.groups.tobytes() for own in samples}) > 1:
-        section.add_note("The results differ in their groups, so the tests take the fewest.")
+        section.add_note(
+            "The results differ in their groups, as their signatures show. Each score keeps the interval of "
+            "its own result, and the tests take the fewest groups."
+        )
     if resamples and sample.caution:
         section.add_note(sample.caution)
     # Rows can be paired if they have the same columns, which a metric's name and its own scores tell.

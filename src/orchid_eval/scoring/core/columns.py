@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import InputError, RowError, shown
+from .errors import InputError, RowError, shown, warn
 from .limits import TEXT_LENGTH
 
 Column = list[Any] | NDArray[Any]
@@ -44,6 +44,17 @@ def as_column(name: str, values: Any) -> Column:
         # Iterating a datasets column decodes one row at a time; a slice decodes them all at once.
         return as_column(name, values[:])
     return list(values)
+
+
+def review_indexes(columns: Mapping[str, Any]) -> None:
+    """Warn if two pandas columns hold the same rows in different orders. They are paired by position."""
+    indexes = [(name, values.index) for name, values in columns.items() if hasattr(values, "iloc")]
+    for (one, ours), (other, theirs) in pairwise(indexes):
+        if not ours.equals(theirs) and set(ours) == set(theirs):
+            warn(
+                f"{one} and {other} have the same pandas index in different orders, and were paired by "
+                "position. If one was shuffled or sorted, call sort_index() on both."
+            )
 
 
 def as_list(name: str, values: Any) -> list[Any]:

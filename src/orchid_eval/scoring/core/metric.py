@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from ..version import VERSION
-from .columns import ColumnCheck, Columns, row_count
+from .columns import ColumnCheck, Columns, review_indexes, row_count
 from .errors import InputError, unknown_name
 from .options import check_option, option_types
 
@@ -68,6 +68,7 @@ class Metric(ABC):
         if len(set(map(len, columns.values()))) > 1:
             counts = ", ".join(f"{len(column)} {name}" for name, column in columns.items())
             raise InputError(f"The inputs differ in length: {counts}. Give one of each for every example.")
+        review_indexes(inputs)
         return columns
 
     def check_examples(self, inputs: Mapping[str, Any]) -> Columns:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..answers.pattern import matched_answers
-from ..core.columns import Column, Columns, plain
+from ..core.columns import Column, Columns, is_blank, plain
 from ..core.errors import InputError, RowError, option_error, option_text, shown, warn
 from ..core.label_metric import UNREADABLE, LabelMetric, NoReadablePredictionError
 from ..core.metric import Result
@@ -133,8 +133,12 @@ class Stance(LabelMetric):
         label = plain(references[row])
         is_number = isinstance(canonical_label(label), int)
         label_map = {at + 1 if is_number else f"LABEL_{at}": name for at, name in enumerate(self.classes[:3])}
+        seen = sorted({str(plain(reference)) for reference in references})
+        # A few unknown references are more likely slips than classes.
+        are_classes = unknown.size > len(references) / 2 and 1 < len(seen) <= 10 and not is_number
+        example = seen if are_classes else ["FAVOR", "AGAINST", "NONE"]
         advice = (
-            f"Name other classes, as in {option_text('labels', ['FAVOR', 'AGAINST', 'NONE'])}, "
+            f"Name other classes, as in {option_text('labels', example)}, "
             f"or say what your labels mean, as in {option_text('label_map', label_map)}."
         )
         if canonical_label(label) == -100:
@@ -150,6 +154,8 @@ class Stance(LabelMetric):
         fix = advice_on_unreadable(self.parse_text, self.classes)
         if self.answer_pattern is not None:
             fix = f"The first group of {option_text('answer_pattern')} must hold a label."
+        if values and all(is_blank(plain(predictions[row])) for row in unread):
+            fix = "They are empty, so check what made them."
         advice = f"values {examples}. {fix}"
         # A harness may score one answer a call, and a model may refuse that one.
         if count == size and not self.reads_answers:

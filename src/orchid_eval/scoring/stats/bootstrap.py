@@ -35,7 +35,7 @@ def group_caution(count: int, noun: str = "groups") -> str | None:
             f"they vary, and has {count}."
         )
     if count < FEW_GROUPS:
-        return f"Only {count} {noun}: under {FEW_GROUPS}, intervals run narrow and overstate the evidence."
+        return f"Only {count} {noun}: under {FEW_GROUPS}, intervals are rough and may run narrow."
     return None
 
 

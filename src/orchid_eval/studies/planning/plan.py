@@ -107,6 +107,8 @@ class StudyPlan(Printable):
         if plan["scale"]:
             asked = "ratings from {} to {}".format(*plan["scale"])
         share = counted(min(items, plan["max_items"] or items), "item")
+        study_file = shlex.quote(plan["files"][0])
+        step = f"{plan['kind']} {study_file} FILLED_SHEET..." if plan["files"][1:] else f"serve {study_file}"
         facts = [
             ("kind", f"{plan['kind']}, {asked}"),
             ("systems", ", ".join(plan["systems"])),
@@ -116,7 +118,7 @@ class StudyPlan(Printable):
             ("raters", f"{places:,}, with up to {share} each; on Prolific, open {counted(places, 'place')}"),
             *(("note", note) for note in plan["notes"]),
             ("wrote", ", ".join(plan["files"])),
-            ("next", f"orchid-eval human serve {shlex.quote(plan['files'][0])}"),
+            ("next", f"orchid-eval human {step}"),
         ]
         if format != "table":
             return lay_out(["plan", "value"], facts, format)
