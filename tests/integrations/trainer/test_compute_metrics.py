@@ -253,9 +253,11 @@ def test_generated_stances():
         compute_metrics("orchid_stance")(outputs)
 
 
-@pytest.mark.parametrize("predictions", [ids(["LABEL_0", "LABEL_1"]), np.full((2, 3), np.nan)])
-def test_no_readable_prediction_is_zero_and_the_run_goes_on(predictions):
-    with pytest.warns(ScoreWarning, match="label_map"):
+@pytest.mark.parametrize(
+    ("predictions", "advice"), [(ids(["LABEL_0", "LABEL_1"]), "label_map"), (np.full((2, 3), np.nan), "NaN")]
+)
+def test_no_readable_prediction_is_zero_and_the_run_goes_on(predictions, advice):
+    with pytest.warns(ScoreWarning, match=advice):
         result = compute_metrics("orchid_stance", Letters())(evaluation(predictions, np.array([0, 1])))
     assert result == dict.fromkeys(["accuracy", "macro_f1", "f1_pro", "f1_con", "f1_mixed"], 0.0)
 

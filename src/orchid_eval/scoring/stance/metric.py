@@ -155,7 +155,7 @@ class Stance(LabelMetric):
         if self.answer_pattern is not None:
             fix = f"The first group of {option_text('answer_pattern')} must hold a label."
         if values and all(is_blank(plain(predictions[row])) for row in unread):
-            fix = "They are empty, so check what made them."
+            fix = "They are empty or NaN, so check what made them."
         advice = f"values {examples}. {fix}"
         # A harness may score one answer a call, and a model may refuse that one.
         if count == size and not self.reads_answers:
