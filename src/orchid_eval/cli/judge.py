@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from ..files.formats.row_writers import json_text
 from ..reports.table_formats import print_output
-from ..studies.judging.judge import judge, preview
+from ..studies.judging.judge import judge, preview_judging
 from .flags.model import add_model_arguments, model_options_from, preview_text
 from .flags.task import print_notes
 
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
     options = model_options_from(arguments)
     keywords = {"output": arguments.output, "answer_pattern": arguments.answer_pattern}
     if arguments.dry_run:
-        found = preview(arguments.study, arguments.model, options, **keywords)
+        found = preview_judging(arguments.study, arguments.model, options, **keywords)
         print_output(preview_text(found, arguments.json))
         return
     result = judge(arguments.study, arguments.model, **keywords, **asdict(options))

@@ -70,6 +70,12 @@ def commonest_spellings(names: Iterable[str]) -> dict[str, str]:
     return {name: usual.setdefault(spelling_key(name), name) for name, _ in Counter(names).most_common()}
 
 
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """Return a sort key that puts "round 2" before "round 10"."""
+    pieces = enumerate(re.split("0*([0-9]+)", name))
+    return [(len(piece) if place % 2 else 0, piece) for place, piece in pieces]
+
+
 def is_unanswered(text: str) -> bool:
     return is_blank(text) or text.casefold() in _NOT_AVAILABLE
 

@@ -16,8 +16,13 @@ from .opening import STANDARD_STREAM, FilePath
 Inputs = Iterable[FilePath | None]
 # The reports of every release have this after their style.
 _REPORT_MARK, _REPORT_HEAD_BYTES = b'<body><main class="orchid">', 2**16
-# What a terminal would obey instead of showing. Tabs and line breaks lay a table out, and stay.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Terminal escapes, marks that reverse text, and halves of characters. Tabs and line breaks stay.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def visible(text: str) -> str:
+    """Write control characters as escapes, such as \\x1b."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def write_text(path: FilePath, text: str, inputs: Inputs = ()) -> None:
@@ -29,7 +34,7 @@ def write_bytes(path: FilePath, data: bytes, inputs: Inputs = ()) -> None:
     """Write a file, or standard output for "-". A terminal is shown control characters as escapes."""
     if os.fspath(path) == STANDARD_STREAM:
         if sys.stdout.isatty():
-            data = _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], data.decode(errors="replace")).encode()
+            data = visible(data.decode(errors="replace")).encode()
         sys.stdout.flush()
         sys.stdout.buffer.write(data)
     elif Path(path).is_fifo() or Path(path).is_char_device():

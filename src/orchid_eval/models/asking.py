@@ -22,8 +22,8 @@ from .log import AnswerLog
 from .model import Answer, CallError, Model, RejectionError, Request
 from .usage import Usage
 
-Result = TypeVar("Result")
-Job = Generator[list[Request], list[Answer], Result]
+Outcome = TypeVar("Outcome")
+Job = Generator[list[Request], list[Answer], Outcome]
 
 # So many examples that fail in a row mean that the fault is not theirs.
 _FAILURES_IN_A_ROW = 10
@@ -44,12 +44,12 @@ class UnansweredError(OSError):
 def ask(
     model: Model,
     log: AnswerLog,
-    jobs: Mapping[str, Job[Result]],
+    jobs: Mapping[str, Job[Outcome]],
     usage: Usage,
     *,
-    empty: Result | None = None,
+    empty: Outcome | None = None,
     too_long_advice: str = "",
-) -> dict[str, Result]:
+) -> dict[str, Outcome]:
     """Return each job's result, in the jobs' order. A failure leaves no result at all.
 
     The model is asked only what `log` lacks, and every answer is added to `usage`. With the model's

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..scoring.core.errors import InputError, option_text, warn
-from ..scoring.encoders.batches import batches, pad
+from ..scoring.encoders.batches import batches, can_pad, pad
 from ..scoring.encoders.devices import find_device
 from ..scoring.encoders.loading import declared_window, model_name
 from ..scoring.text.cleaning import remove_reasoning
@@ -68,7 +68,8 @@ class Local(Model):
 
     def batches(self, requests: Sequence[Request]) -> Iterator[list[int]]:
         is_classifier = self.kind == "classifier"
-        can_share = self._can_pad if is_classifier else not any(request.choices for request in requests)
+        has_choices = any(request.choices for request in requests)
+        can_share = can_pad(self._tokenizer, self._model.config) if is_classifier else not has_choices
         lengths = [self.count(request.messages) + (self.max_tokens or 0) for request in requests]
         size = self.concurrency if can_share and self._tokenizer.pad_token is not None else 1
         for batch in batches(lengths, self._device, None if is_classifier else _GENERATION_BUDGET):
@@ -94,12 +95,6 @@ class Local(Model):
         except torch.OutOfMemoryError:
             raise CallError(f"out of memory; lower {option_text('concurrency')}") from None
         return [replace(answer, adjustments=self.adjustments or None) for answer in answers]
-
-    @property
-    def _can_pad(self) -> bool:
-        """Whether padding leaves a classifier's answers alone. One built on a decoder looks for its pad."""
-        own_pad = getattr(self._model.config.get_text_config(), "pad_token_id", None)
-        return bool(self._tokenizer.padding_side == "right" and own_pad == self._tokenizer.pad_token_id)
 
     def _prepare_generation(self) -> None:
         self._refuse_settings(*_OWN_CODE, *_OUTPUT_SHAPE)

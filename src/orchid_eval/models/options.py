@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar
 from ..scoring.core.errors import option_error
 from ..scoring.core.options import check_option, from_fields, option_types
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 _LEAST = {"max_tokens": 1, "context_tokens": 4, "concurrency": 1, "retries": 0, "timeout": 0.001}
 # Docstrings and --help both show these.
@@ -60,7 +60,7 @@ class ModelOptions:
             raise option_error("generation", f"must hold plain JSON values: {error}.") from None
 
 
-def takes_model_options(function: Callable[..., Result]) -> Callable[..., Result]:
+def takes_model_options(function: Callable[..., Returned]) -> Callable[..., Returned]:
     """Let callers pass the fields of ModelOptions as keywords, which `function` receives as one value.
 
     The function has a keyword-only parameter `model_options`, and one line for it under "Args:". In the
@@ -69,7 +69,7 @@ def takes_model_options(function: Callable[..., Result]) -> Callable[..., Result
     fields = inspect.signature(ModelOptions).parameters
 
     @wraps(function)
-    def with_keywords(*arguments: Any, **keywords: Any) -> Result:
+    def with_keywords(*arguments: Any, **keywords: Any) -> Returned:
         given = {name: keywords.pop(name) for name in fields if name in keywords}
         return function(*arguments, model_options=from_fields(ModelOptions, given), **keywords)
 

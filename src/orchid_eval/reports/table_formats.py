@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from ..files.cells import cell_text
 from ..files.formats.row_writers import delimited_text
+from ..files.writing import visible
 from ..scoring.core.columns import is_missing
 from ..scoring.core.errors import unknown_name
 
@@ -18,8 +19,6 @@ LAYOUTS = ("table", "markdown", "latex", "csv")
 MISSING = "n/a"
 
 _LINE_BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
-# Terminal escapes, marks that reverse the text after them, and halves of characters.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # An underscore inside a word, and brackets that no target follows, mean nothing in Markdown.
 _MARKDOWN = re.compile(
     r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|\[(?![-+−0-9., ]+\](?![(\[:]))|(?<=\])\(|^[#+=-](?![0-9.])"
@@ -145,7 +144,7 @@ def lay_out(
 
 def escape(text: str, layout: str = "table") -> str:
     """Return one line that shows `text` as typed in that layout. CSV has a writer of its own."""
-    text = _visible(_LINE_BREAKS.sub(" ", text))
+    text = visible(_LINE_BREAKS.sub(" ", text))
     if layout == "markdown":
         return _MARKDOWN.sub(r"\\\g<0>", text).translate(_HTML)
     if layout == "latex":
@@ -156,7 +155,7 @@ def escape(text: str, layout: str = "table") -> str:
 
 def print_output(text: str) -> None:
     """Print a command's result. CSV keeps users' text exactly, so on a terminal its controls are escaped."""
-    print("\n".join(map(_visible, text.split("\n"))) if sys.stdout.isatty() else text)
+    print(visible(text) if sys.stdout.isatty() else text)
 
 
 def display_width(text: str) -> int:
@@ -166,10 +165,6 @@ def display_width(text: str) -> int:
     from wcwidth import wcswidth
 
     return max(int(wcswidth(text)), 0)
-
-
-def _visible(text: str) -> str:
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def _text(value: object) -> str:

@@ -66,7 +66,7 @@ def text_page(
     )
 
 
-def read_examples(form: Form, metric: type[Metric], systems: Sequence[str] = ("predictions",)) -> Examples:
+def read_form(form: Form, metric: type[Metric], systems: Sequence[str] = ("predictions",)) -> Examples:
     """Read the uploaded files or the pasted text. `systems` are the keys of the boxes of predictions."""
     needs, labels = [name for name in metric.inputs if name != "predictions"], issubclass(metric, LabelMetric)
     is_uploaded = PREDICTION_FILE.key in form

@@ -12,7 +12,7 @@ from ..reports.page import folded, joined, note
 from ..scoring.core.errors import InputError
 from ..scoring.core.row_metric import RowMetric
 from ..scoring.stats.bootstrap import FEW_GROUPS
-from .examples import CLEAN, read_examples
+from .examples import CLEAN, read_form
 from .form import Form, PageResult, switched_on
 from .snippets import metric_code
 from .views import tiles
@@ -23,7 +23,7 @@ _Metric = TypeVar("_Metric", bound=RowMetric)
 
 class ScoredSystem(Generic[_Metric]):
     def __init__(self, metric: type[_Metric], form: Form, options: Mapping[str, Any]) -> None:
-        examples = read_examples(form, metric)
+        examples = read_form(form, metric)
         options = {**options, **switched_on(form, [CLEAN])}
         if len(examples.systems) > 1:
             raise InputError(

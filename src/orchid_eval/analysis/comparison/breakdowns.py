@@ -1,11 +1,11 @@
 """Columns that sort examples into groups or into the parts of a breakdown."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from ...files.cells import natural_order
 from ...scoring.core.columns import Column, as_column, as_list, check_texts, grouped, is_blank, plain
 from ...scoring.core.errors import InputError, option_error, shown, unknown_name
 from ...scoring.core.limits import Limit
@@ -55,7 +55,7 @@ def _by_value(name: str, values: Any, size: int) -> Parts:
     labels = [label or BLANK for label in _labels(name, one_value_each(name, values, size))]
     parts = grouped(labels, range(size))
     PARTS.check(len(parts), f"The breakdown {name}")
-    return {label: np.array(parts[label]) for label in sorted(parts, key=_natural_order)}
+    return {label: np.array(parts[label]) for label in sorted(parts, key=natural_order)}
 
 
 def _by_length(name: str, texts: Any, size: int) -> Parts:
@@ -90,8 +90,3 @@ def _labels(name: str, column: Column) -> list[str | None]:
             value = int(value)
         labels.append(None if is_blank(value) else str(value).strip())
     return labels
-
-
-def _natural_order(label: str) -> list[tuple[int, str]]:
-    """Return a sort key that puts "round 2" before "round 10"."""
-    return [(len(piece) * (place % 2), piece) for place, piece in enumerate(re.split("([0-9]+)", label))]

@@ -5,6 +5,7 @@ import unicodedata
 from pathlib import Path
 
 from ...scoring.core.errors import InputError, collected_warnings, warn
+from ..cells import natural_order
 from ..limits import FILE_SIZE
 from ..messages import counted, listed
 from ..opening import FilePath, file_name, read_bytes
@@ -15,7 +16,7 @@ from .decoding import decode
 def read_folder(path: FilePath, encoding: str | None) -> Table:
     """Return the columns "id" and "text", in the order of the names, with 2.txt before 10.txt."""
     name = file_name(path)
-    files = sorted(_documents(Path(path)), key=lambda file: (_natural_order(_id(file)), file.name))
+    files = sorted(_documents(Path(path)), key=lambda file: (natural_order(_id(file)), file.name))
     FILE_SIZE.check(sum(file.stat().st_size for file in files if file.exists()), f"The folder {name}")
     with collected_warnings() as guesses:
         texts = [decode(read_bytes(file), str(file), encoding) for file in files]
@@ -47,7 +48,3 @@ def _documents(folder: Path) -> list[Path]:
 def _id(file: Path) -> str:
     """Return the stem with é as one character. macOS stores it as e and an accent."""
     return unicodedata.normalize("NFC", file.stem)
-
-
-def _natural_order(name: str) -> list[str | int]:
-    return [int(part) if position % 2 else part for position, part in enumerate(re.split("([0-9]+)", name))]

@@ -49,7 +49,7 @@ class ColumnPicker:
 
     def references(self, tables: Sequence[Table]) -> list[Any]:
         named = self._options.reference_columns
-        found = [(t, h) for t in tables for h in roles.choose(t, self._reference, named, self._taken(t))]
+        found = [(t, h) for t in tables for h in roles.columns_for(t, self._reference, named, self._taken(t))]
         self._gold_columns = found
         self.input_tables.setdefault("references", tables[0])
         found = [(with_chat_answers(table, header), header) for table, header in found]
@@ -82,7 +82,7 @@ class ColumnPicker:
         """Warn if the references in a prediction file show that its rows are in another order."""
         for table in dict.fromkeys(tables):
             if (own := self._own(table)) and table.find(*self._options.prediction_columns, *PREDICTION.names):
-                cells = values.labels(table, own[0]) if self._labels else table.columns[own[0]]
+                cells = values.label_cells(table, own[0]) if self._labels else table.columns[own[0]]
                 known = set(map(_comparable, gold))
                 if moved := [row for row in _differing(cells, gold) if _comparable(cells[row]) in known]:
                     warn(
@@ -93,7 +93,7 @@ class ColumnPicker:
     def sources(self, table: Table) -> list[str]:
         named = [self._options.source_column] if self._options.source_column else []
         self.input_tables["sources"] = table
-        return values.texts(table, roles.choose(table, SOURCE, named, self._taken(table))[0])
+        return values.texts(table, roles.columns_for(table, SOURCE, named, self._taken(table))[0])
 
     def own_sources(self, tables: Sequence[Table]) -> list[str]:
         names = [self._options.source_column] if self._options.source_column else SOURCE.names
@@ -114,10 +114,10 @@ class ColumnPicker:
         if not has_own and len(self._gold_columns) == 1:
             # A submission to a shared task is the gold file, with the system's answers in place of gold.
             named = list(filter(None, [roles.same_column(table, *self._gold_columns[0])]))
-        headers = roles.choose(table, PREDICTION, named, self._taken(table))
+        headers = roles.columns_for(table, PREDICTION, named, self._taken(table))
         for header in headers:
             values.check_answered(table, [header])
-        read = values.labels if self._labels else values.texts
+        read = values.label_cells if self._labels else values.texts
         systems = {header: read(with_chat_answers(table, header), header) for header in headers}
         if not self._options.reference_columns:
             self._check_chats(table, list(systems.values()))

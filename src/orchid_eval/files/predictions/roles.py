@@ -134,7 +134,7 @@ def with_first_example(table: Table, named: Collection[str]) -> Table:
     return replace(table, columns={ONLY_COLUMN: [header, *values]}, lines=lines, has_header=False)
 
 
-def choose(table: Table, role: Role, named: Sequence[str], taken: Collection[str] = ()) -> list[str]:
+def columns_for(table: Table, role: Role, named: Sequence[str], taken: Collection[str] = ()) -> list[str]:
     """Return the headers that have the role: those named, else the usual ones, else a guess."""
     if not table.has_header:
         return [ONLY_COLUMN]

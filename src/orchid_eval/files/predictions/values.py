@@ -52,7 +52,7 @@ def _error_in(table: Table, row: int) -> str:
     return ", ".join(text for path, text in found if "error" in path.split(".") and isinstance(text, str))
 
 
-def labels(table: Table, header: str) -> list[Any]:
+def label_cells(table: Table, header: str) -> list[Any]:
     values = table.columns[header]
     if objects := [row for row, value in enumerate(values) if isinstance(value, dict)]:
         raise _not_a_text(table, header, objects)
@@ -103,7 +103,7 @@ def label_references(origins: Sequence[TableHeader]) -> list[Any]:
     if len(origins) > 1:
         raise InputError("An example has one right label. Give one reference file and one reference column.")
     [(table, header)] = origins
-    values = labels(table, header)
+    values = label_cells(table, header)
     if blank := [row for row, value in enumerate(values) if is_blank(value)]:
         fix = "Label those rows, or remove them from every file."
         raise table.error(blank, f"there is no reference label{_under(table, header)}. {fix}", header)

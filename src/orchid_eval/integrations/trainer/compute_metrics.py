@@ -9,8 +9,8 @@ from ...scoring.core.label_metric import LabelMetric, NoReadablePredictionError
 from ...scoring.core.row_metric import RowMetric
 from ...scoring.selection import MetricNames, distinct_keys, options_by_metric, row_metric_class
 from .outputs import Outputs, are_token_ids
-from .row_order import Given, in_trainer_order, rows_with_class, rows_with_text
-from .texts import continuations, decode, warn_if_lossy, warn_if_unrelated
+from .row_order import GivenColumns, in_trainer_order, rows_with_class, rows_with_text
+from .texts import continuations, texts_of, warn_if_lossy, warn_if_unrelated
 
 Options = dict[str, dict[str, Any]]
 
@@ -70,7 +70,7 @@ def compute_metrics(
 
 
 class _TrainerMetrics:
-    def __init__(self, options: Options, tokenizer: Any, given: Given) -> None:
+    def __init__(self, options: Options, tokenizer: Any, given: GivenColumns) -> None:
         self._options = options
         self._tokenizer = tokenizer
         self._given = given
@@ -95,14 +95,14 @@ class _TrainerMetrics:
         is_generated = self._tokenizer is not None and are_token_ids(outputs.predictions)
         inputs: dict[str, Any] = {"predictions": outputs.predictions}
         if is_generated:
-            inputs["predictions"] = decode(self._tokenizer, continuations(self._tokenizer, outputs))
+            inputs["predictions"] = texts_of(self._tokenizer, continuations(self._tokenizer, outputs))
         elif outputs.predictions and not isinstance(outputs.predictions[0], str):
             _check_classification(outputs, metrics)
         for name, column in self._given.items():
             _check_count(name, column, outputs)
         labels, has_text_labels = outputs.labels, is_generated and are_token_ids(outputs.labels)
         if has_text_labels:
-            labels = decode(self._tokenizer, labels)
+            labels = texts_of(self._tokenizer, labels)
         # Generated labels beside class ids may be numbered in any way.
         is_comparable = "references" in self._given and is_generated == has_text_labels
         inputs |= self._given_in_order(labels if is_comparable else [], metrics)
@@ -114,7 +114,7 @@ class _TrainerMetrics:
             inputs["sources"] = _decoded_sources(self._tokenizer, outputs)
         return inputs
 
-    def _given_in_order(self, labels: list[Any], metrics: list[RowMetric]) -> Given:
+    def _given_in_order(self, labels: list[Any], metrics: list[RowMetric]) -> GivenColumns:
         references = self._given.get("references", [])
         if not labels or len(labels) != len(references):
             return in_trainer_order(self._given, [])
@@ -143,7 +143,7 @@ def _decoded_sources(tokenizer: Any, outputs: Outputs) -> list[str]:
             "A metric needs the source texts. Give compute_metrics(..., sources=texts), or set "
             'include_for_metrics=["inputs"] in the training arguments.'
         )
-    return decode(tokenizer, outputs.inputs)
+    return texts_of(tokenizer, outputs.inputs)
 
 
 def _configure(name: str, options: Mapping[str, Any]) -> RowMetric:

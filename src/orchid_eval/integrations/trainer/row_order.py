@@ -12,16 +12,18 @@ from typing import Any
 import numpy as np
 
 from ...scoring.core.errors import InputError
-from .texts import decode
+from .texts import texts_of
 
-Given = Mapping[str, list[Any]]
+GivenColumns = Mapping[str, list[Any]]
 # For each of Trainer's rows, the given rows that its label could stand for.
 Candidates = list[frozenset[int]]
 _SETTING = 'train_sampling_strategy="group_by_length"'
 _LAST_CHARACTER = chr(0x10FFFF)
 
 
-def in_trainer_order(given: Given, candidates: Candidates, classes: Sequence[int] = ()) -> Given:
+def in_trainer_order(
+    given: GivenColumns, candidates: Candidates, classes: Sequence[int] = ()
+) -> GivenColumns:
     """Reorder `given`. `classes` are the references' ids; `candidates` is empty if labels are no help."""
     moved = sum(bool(rows) and row not in rows for row, rows in enumerate(candidates))
     is_grouped = _trainer_groups_by_length()
@@ -67,7 +69,7 @@ def rows_with_text(tokenizer: Any, labels: Sequence[str], references: Sequence[A
     return [rows[label] for label in labels]
 
 
-def _only_order(given: Given, candidates: Candidates) -> list[int] | None:
+def _only_order(given: GivenColumns, candidates: Candidates) -> list[int] | None:
     """Return None unless each label stands for as many rows as have it, and those rows are alike."""
     uses = Counter(candidates)
     if sum(map(len, uses)) != len(frozenset().union(*uses)):
@@ -81,7 +83,9 @@ def _only_order(given: Given, candidates: Candidates) -> list[int] | None:
 
 
 def _as_label(tokenizer: Any, text: str) -> str:
-    return decode(tokenizer, [np.array(tokenizer.encode(text))])[0] if hasattr(tokenizer, "encode") else text
+    if not hasattr(tokenizer, "encode"):
+        return text
+    return texts_of(tokenizer, [np.array(tokenizer.encode(text))])[0]
 
 
 def _without_spaces(text: str) -> str:

@@ -12,7 +12,7 @@ from ...scoring.core.errors import InputError, shown, warn
 from ...scoring.text.characters import HAN
 from .outputs import Outputs, are_token_ids
 
-Ids = NDArray[np.integer[Any]]
+TokenIds = NDArray[np.integer[Any]]
 
 _ROWS_COMPARED = 200
 _HAN = re.compile(f"[{HAN}]")
@@ -24,7 +24,7 @@ _GIVE_INPUTS = (
 )
 
 
-def decode(tokenizer: Any, rows: Sequence[Ids]) -> list[str]:
+def texts_of(tokenizer: Any, rows: Sequence[TokenIds]) -> list[str]:
     """Decode the rows without Trainer's padding, -100, which no tokenizer takes."""
     texts = tokenizer.batch_decode([row[row >= 0].tolist() for row in rows], skip_special_tokens=True)
     if _spaces_han(tokenizer, texts):
@@ -41,7 +41,7 @@ def _spaces_han(tokenizer: Any, texts: Sequence[str]) -> bool:
     return f"{found[0]} {found[0]}" in twice
 
 
-def continuations(tokenizer: Any, outputs: Outputs) -> list[Ids]:
+def continuations(tokenizer: Any, outputs: Outputs) -> list[TokenIds]:
     """Return the predictions without the prompt with which a decoder-only model begins each."""
     predictions = outputs.predictions
     has_labels = are_token_ids(outputs.labels) and len(outputs.labels) == len(predictions)
@@ -71,7 +71,7 @@ def continuations(tokenizer: Any, outputs: Outputs) -> list[Ids]:
     return predictions
 
 
-def warn_if_lossy(tokenizer: Any, labels: Sequence[Ids]) -> None:
+def warn_if_lossy(tokenizer: Any, labels: Sequence[TokenIds]) -> None:
     unknown = getattr(tokenizer, "unk_token_id", None)
     # GPT-2 has one token for unknown, end and padding, and loses nothing.
     if unknown in (None, getattr(tokenizer, "eos_token_id", None), getattr(tokenizer, "pad_token_id", None)):
@@ -126,19 +126,19 @@ def _check_not_shifted(tokenizer: Any, outputs: Outputs) -> None:
         )
 
 
-def _masked_length(labels: Ids) -> int:
+def _masked_length(labels: TokenIds) -> int:
     return int(np.argmax(labels >= 0)) if len(labels) else 0
 
 
-def _holds_answer(inputs: Ids, labels: Ids) -> bool:
+def _holds_answer(inputs: TokenIds, labels: TokenIds) -> bool:
     """Whether the row is laid out as for training: the labels are the inputs, with the prompt masked."""
     answer = np.flatnonzero(labels >= 0)
     answer = answer[answer < len(inputs)]  # Seq2SeqTrainer pads labels to the generation length.
     return bool(answer.size) and np.array_equal(inputs[answer], labels[answer])
 
 
-def _check_generated_from(prompts: Sequence[Ids], tokenizer: Any, outputs: Outputs) -> None:
-    def begin_with(starts: Sequence[Ids]) -> bool:
+def _check_generated_from(prompts: Sequence[TokenIds], tokenizer: Any, outputs: Outputs) -> None:
+    def begin_with(starts: Sequence[TokenIds]) -> bool:
         pairs = zip(outputs.predictions, starts, strict=True)
         return all(len(_after_prompt(row, start, tokenizer)) < len(row) for row, start in pairs)
 
@@ -150,7 +150,7 @@ def _check_generated_from(prompts: Sequence[Ids], tokenizer: Any, outputs: Outpu
         )
 
 
-def _after_prompt(prediction: Ids, prompt: Ids, tokenizer: Any) -> Ids:
+def _after_prompt(prediction: TokenIds, prompt: TokenIds, tokenizer: Any) -> TokenIds:
     """Remove the prompt. An encoder-decoder's output stays whole, even if it copies its input.
 
     Such an output opens with a start token that the input lacks, or else it stops where the input stops.

@@ -18,7 +18,7 @@ class ModelChoice(NamedTuple):
     baseline: tuple[float, ...] | None  # Precision, recall and F1 of unrelated sentences.
 
 
-def choose(
+def choose_model(
     lang: str | None, model_type: str | None, layer: int | None, baseline_path: str | None
 ) -> ModelChoice:
     import bert_score

@@ -11,7 +11,7 @@ from ..core.errors import InputError
 from ..encoders.batches import batches, pad
 from ..encoders.devices import Device, full_precision
 from ..encoders.loading import load_model, window_size
-from .tokens import Ids, WindowTokenizer
+from .tokens import TokenIds, WindowTokenizer
 from .unpadded import BUDGET, can_run_unpadded, unpadded_states
 
 Vectors = NDArray[np.float32]
@@ -20,7 +20,7 @@ Vectors = NDArray[np.float32]
 class Embedding(NamedTuple):
     """A text's joined windows: their ids, and a unit vector for each, in main memory."""
 
-    ids: Ids
+    ids: TokenIds
     vectors: Vectors
 
 
@@ -32,10 +32,10 @@ class Encoder:
     layers: int
 
     def embed(
-        self, texts: Sequence[Ids], device: Device, advance: Callable[[int], object] = int
+        self, texts: Sequence[TokenIds], device: Device, advance: Callable[[int], object] = int
     ) -> list[Embedding]:
         """Embed each text. `advance` is called with the number of the texts' tokens that each batch held."""
-        windows: list[Ids] = []
+        windows: list[TokenIds] = []
         places = []  # For each window, the number of its text and where it starts in that text.
         joined = []
         for number, ids in enumerate(texts):
@@ -56,7 +56,7 @@ class Encoder:
             advance(sum(len(state) - self.tokenizer.special_count for state in states))
         return [Embedding(ids, vectors[number]) for number, ids in enumerate(joined)]
 
-    def _run(self, windows: list[Ids], device: Device) -> list[Vectors]:
+    def _run(self, windows: list[TokenIds], device: Device) -> list[Vectors]:
         import torch
 
         ids, mask = pad(windows, self.tokenizer.padding_id, device)

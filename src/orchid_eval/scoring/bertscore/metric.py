@@ -17,7 +17,7 @@ from ..encoders.devices import check_device, find_device
 from ..encoders.loading import load_once
 from ..encoders.model_metric import ModelMetric, path_text
 from ..text.language_check import review_language
-from .defaults import ModelChoice, choose
+from .defaults import ModelChoice, choose_model
 from .encoder import Encoder, load_encoder
 from .pairs import Matcher
 
@@ -61,7 +61,9 @@ class BertScore(ModelMetric):
 
     @cached_property
     def choice(self) -> ModelChoice:
-        return choose(self.lang, path_text(self.model_type), self.num_layers, path_text(self.baseline_path))
+        return choose_model(
+            self.lang, path_text(self.model_type), self.num_layers, path_text(self.baseline_path)
+        )
 
     def encoder(self) -> Encoder:
         check_device(self.device)

@@ -14,7 +14,7 @@ from ..encoders.devices import NOT_NUMBERS, Device, full_precision
 from ..encoders.progress import progress_bar
 from .cache import CACHE
 from .encoder import Embedding, Encoder, Vectors
-from .tokens import Ids
+from .tokens import TokenIds
 
 TextPair = tuple[str, str]
 Weights = NDArray[np.float64]
@@ -32,7 +32,7 @@ class Matcher:
     normalize: bool
     truncate: bool
 
-    def encode(self, texts: Sequence[str]) -> Iterator[Ids]:
+    def encode(self, texts: Sequence[str]) -> Iterator[TokenIds]:
         tokenizer = self.encoder.tokenizer
         encoded = tokenizer.encode(texts, self.normalize)
         return map(tokenizer.truncated, encoded) if self.truncate else encoded

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..core.columns import runs_of
 
-Ids = NDArray[np.int64]
+TokenIds = NDArray[np.int64]
 
 _CHARACTERS_AT_ONCE = 200_000
 # BERT's vocabularies lack most typographic punctuation.
@@ -38,7 +38,7 @@ class WindowTokenizer:
         # Chinese BERT neither has capitals nor lowers them.
         self._lacks_capitals = self.unknown_id in tokenizer.encode("A", add_special_tokens=False)
 
-    def encode(self, texts: Sequence[str], normalize: bool) -> Iterator[Ids]:
+    def encode(self, texts: Sequence[str], normalize: bool) -> Iterator[TokenIds]:
         """Yield each whole text's ids, without special tokens."""
         for run in runs_of([len(text) + 1 for text in texts], _CHARACTERS_AT_ONCE):
             cleaned = [(self._normalized(text) if normalize else text).strip() for text in texts[run]]
@@ -48,10 +48,10 @@ class WindowTokenizer:
                 )
             yield from (np.array(ids, dtype=np.int64) for ids in encoded["input_ids"])
 
-    def truncated(self, ids: Ids) -> Ids:
+    def truncated(self, ids: TokenIds) -> TokenIds:
         return ids[-self.room :] if self._tokenizer.truncation_side == "left" else ids[: self.room]
 
-    def windows(self, ids: Ids) -> list[Ids]:
+    def windows(self, ids: TokenIds) -> list[TokenIds]:
         """Cut the ids into pieces, each with its own special tokens. An empty text has those alone."""
         return [
             np.concatenate([self._opening, ids[start : start + self.room], self._closing])
@@ -63,7 +63,7 @@ class WindowTokenizer:
         positions = np.arange(count)
         return positions + len(self._opening) + positions // self.room * self.special_count
 
-    def spell(self, ids: Ids) -> list[str]:
+    def spell(self, ids: TokenIds) -> list[str]:
         with self._lock:
             return list(self._tokenizer.convert_ids_to_tokens(ids.tolist()))
 

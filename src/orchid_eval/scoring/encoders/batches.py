@@ -31,6 +31,16 @@ def batches(
         yield batch
 
 
+def can_pad(tokenizer: Any, config: Any) -> bool:
+    """Whether padding on the right leaves a classifier's answers alone.
+
+    A decoder classifies from its last token, which it finds by its config's padding id, and XLNet from the
+    last position.
+    """
+    own_id = getattr(config.get_text_config(), "pad_token_id", None)
+    return own_id is not None and own_id == tokenizer.pad_token_id and tokenizer.padding_side == "right"
+
+
 def pad(rows: Sequence[Any], filler: int, device: Device) -> tuple[Tensor, Tensor]:
     """Return the rows of ids as one tensor, filled on the right, and its attention mask."""
     import torch

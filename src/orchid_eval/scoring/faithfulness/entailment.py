@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.errors import InputError, shown
-from ..encoders.batches import batches, pad
+from ..encoders.batches import batches, can_pad, pad
 from ..encoders.deberta import speed_up_attention
 from ..encoders.devices import NOT_NUMBERS, Device, full_precision
 from ..encoders.loading import load_model, window_size
@@ -73,18 +73,11 @@ class EntailmentModel:
         lengths = [len(encoded["input_ids"]) for encoded in inputs]
         config = self._model.config
         logits = np.zeros((len(pairs), config.num_labels))
-        padding_id = self._tokenizer.pad_token_id
-        # A decoder classifies from its last token, which it finds by its config's padding id, and XLNet from
-        # the last position. Where padding on the right could mislead the model, each pair runs alone.
-        can_pad = (
-            padding_id is not None
-            and padding_id == getattr(config.get_text_config(), "pad_token_id", None)
-            and self._tokenizer.padding_side == "right"
-        )
-        for batch in batches(lengths, device, None if can_pad else _ONE_AT_A_TIME):
+        budget = None if can_pad(self._tokenizer, config) else _ONE_AT_A_TIME
+        for batch in batches(lengths, device, budget):
             tensors = {}
             for name in inputs[0]:
-                filler = (padding_id or 0) if name == "input_ids" else 0
+                filler = (self._tokenizer.pad_token_id or 0) if name == "input_ids" else 0
                 tensors[name], mask = pad([inputs[position][name] for position in batch], filler, device)
             with full_precision(device):
                 if self._model.device != device:

@@ -91,7 +91,7 @@ def judge(
     return JudgeResult(Path(output), checks, usage.notes, warnings)
 
 
-def preview(
+def preview_judging(
     study: FilePath, model: ModelSource, options: ModelOptions, output: FilePath, answer_pattern: str | None
 ) -> Result:
     """Return the first prompt, and the fewest calls that `judge` would make. Nothing is asked or written."""

@@ -8,7 +8,7 @@ from ...samples import choice_table
 from ...scoring.bws.metric import BestWorst
 from ...scoring.core.metric import Result
 from ..form import Choice, Page, Switch, Text
-from .judgments import SCORES_LIMIT, TABLES, judgments_answer, ranking_tiles, reading_fields, table_box
+from .judgments import SCORES_LIMIT, TABLES, judgment_fields, judgments_answer, ranking_tiles, table_box
 
 _INVALID = {
     "error: stop and say where": {},
@@ -40,7 +40,7 @@ PAGE = Page(
         )
     ],
     uploads=[TABLES],
-    reading=reading_fields(
+    reading=judgment_fields(
         ("aspect", "document", "rater"),
         Text("item_columns", "Columns of the systems shown", hint="Separated by commas"),
         Text("best_columns", "Columns of best choices"),

@@ -29,7 +29,7 @@ from ..examples import (
     REFERENCE_FILES,
     SOURCE_FILE,
     lines_box,
-    read_examples,
+    read_form,
     reading_fields,
 )
 from ..form import Choice, Form, Page, PageResult, Text, switched_on
@@ -48,7 +48,7 @@ def _answer(form: Form) -> PageResult:
     options = options | own
     _, side = metric.inputs
     # Pasted text has one box for what the systems are held against.
-    examples = read_examples({**form, THE_PAGE: page, side: form.get("targets", "")}, metric, _PASTED_SYSTEMS)
+    examples = read_form({**form, THE_PAGE: page, side: form.get("targets", "")}, metric, _PASTED_SYSTEMS)
     inputs: dict[str, Any] = {"systems": examples.systems, side: getattr(examples, side)}
     # An example without an id goes by its row in the first system's file.
     rows = list(next(iter(examples.tables.values())).lines)

@@ -40,7 +40,7 @@ def table_box(sample: str, hint: str) -> Text:
     return Text("table", "Judgments, as CSV or copied from a spreadsheet", sample, lines=8, hint=hint)
 
 
-def reading_fields(labels: Sequence[str], *own: Text | Switch | Choice) -> list[Text | Switch | Choice]:
+def judgment_fields(labels: Sequence[str], *own: Text | Switch | Choice) -> list[Text | Switch | Choice]:
     columns = (Text(f"{label}_column", f"{label.title()} column") for label in labels)
     return [*own, *columns, _WHERE, ENCODING, SHEET]
 

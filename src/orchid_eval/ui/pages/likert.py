@@ -11,7 +11,7 @@ from ...scoring.core.metric import Result
 from ...scoring.likert.metric import Likert
 from ...scoring.likert.ratings import OVERALL
 from ..form import Choice, Form, Page, PageResult, Text
-from .judgments import SCORES_LIMIT, TABLES, judgments_answer, ranking_tiles, reading_fields, table_box
+from .judgments import SCORES_LIMIT, TABLES, judgment_fields, judgments_answer, ranking_tiles, table_box
 
 _ENDS = [
     Text("lowest", "Lowest rating of the scale", "1"),
@@ -46,7 +46,7 @@ PAGE = Page(
         )
     ],
     uploads=[TABLES],
-    reading=reading_fields(
+    reading=judgment_fields(
         ("system", "aspect", "document", "rater"),
         Text("rating_columns", "Columns of ratings", hint="Separated by commas"),
         Choice(
