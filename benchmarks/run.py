@@ -1,4 +1,4 @@
-"""Run the named benchmarks (default: all that measure speed) and print one table of ratios."""
+"""Run the named benchmarks (default: all that measure speed on a CPU) and print one table of ratios."""
 
 import argparse
 from importlib import import_module
@@ -11,7 +11,7 @@ BENCHMARKS = ["rouge", "command", "human", "bertscore", "faithfulness", "run"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"any of: {', '.join(BENCHMARKS)}, agreement")
+    parser.add_argument("names", nargs="*", help=f"any of: {', '.join(BENCHMARKS)}, agreement, gpu")
     parser.add_argument("--device", help="where our models and the peers' run, such as cuda (default: cpu)")
     parser.add_argument("--earlier", type=Path, help="another checkout, to time faithfulness beside it")
     parser.parse_args(namespace=OPTIONS)
