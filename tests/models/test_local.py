@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from orchid_eval import InputError
+from orchid_eval.models.asking import UnansweredError
 from support import tiny_models
 
 torch = pytest.importorskip("torch")
@@ -49,6 +50,25 @@ def test_batches_equal_a_plain_greedy_loop(answers, tmp_path, monkeypatch, build
     assert [answer.written for answer in found] == expected
     assert sizes == [3, 2]
     assert {answer.finish for answer in found} == {"length"}
+
+
+@pytest.mark.parametrize("room", [0, 2])
+def test_a_batch_that_runs_out_of_memory_is_halved(answers, tmp_path, monkeypatch, room):
+    model, tokenizer = tiny_models.gpt()
+    expected = [plain_loop(model, tokenizer, text, 12) for text in TEXTS]
+    folder, generate = tiny_models.save(tmp_path / "m", model, tokenizer), type(model).generate
+
+    def in_little_memory(self, **inputs):
+        if len(inputs["input_ids"]) > room:
+            raise torch.OutOfMemoryError
+        return generate(self, **inputs)
+
+    monkeypatch.setattr(type(model), "generate", in_little_memory)
+    if room:
+        assert [answer.written for answer in answers(folder, TEXTS, max_tokens=12)] == expected
+    else:
+        with pytest.raises(UnansweredError, match="out of memory on one prompt"):
+            answers(folder, TEXTS, max_tokens=12)
 
 
 def test_an_answer_that_ends_is_not_counted_as_cut(answers, tmp_path):

@@ -1,6 +1,7 @@
 """A transformers model on this machine: a chat model, an encoder-decoder or a classifier."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +26,8 @@ _OWN_CODE = ("custom_generate", "trust_remote_code")
 _OUTPUT_SHAPE = ("num_return_sequences", "return_dict_in_generate", "max_length")
 # The most tokens in a batch, and the most of those that are padding. Each generated token reads all the
 # weights, so large batches pay on a CPU too.
-_GENERATION_BUDGET = (16384, 1024)
+_CPU_BUDGET = (16384, 1024)
+_GPU_BUDGET = (65536, 16384)
 _LIMIT_WITHOUT_A_WINDOW = 128
 _THINK = "<think>"
 
@@ -43,7 +45,7 @@ class Local(Model):
         config, name = self._model.config, model_name(source)
         self.kind = kind_of(config)
         window = declared_window(self._model, self._tokenizer)
-        super().__init__(name, options, window, concurrency=8)
+        super().__init__(name, options, window, concurrency=8 if self._device.type == "cpu" else 128)
         # A model without a table of positions, such as T5, can read more than it was trained on.
         has_positions = hasattr(config.get_text_config(), "max_position_embeddings")
         if has_positions and window and (self.window or 0) > window:
@@ -72,28 +74,41 @@ class Local(Model):
         can_share = can_pad(self._tokenizer, self._model.config) if is_classifier else not has_choices
         lengths = [self.count(request.messages) + (self.max_tokens or 0) for request in requests]
         size = self.concurrency if can_share and self._tokenizer.pad_token is not None else 1
-        for batch in batches(lengths, self._device, None if is_classifier else _GENERATION_BUDGET):
+        budget = _CPU_BUDGET if self._device.type == "cpu" else _GPU_BUDGET
+        for batch in batches(lengths, self._device, None if is_classifier else budget):
             yield from (batch[start : start + size] for start in range(0, len(batch), size))
 
     def answer(self, requests: Sequence[Request]) -> list[Answer]:
+        """A batch that is too large for the device's memory is answered in halves."""
         import torch
+
+        # Halving starts after this block, since until its end the error holds on to the batch's tensors.
+        with suppress(torch.OutOfMemoryError):
+            return self._answer_together(requests)
+        if not (half := len(requests) // 2):
+            smaller = f"{option_text('context_tokens')} or {option_text('max_tokens')}"
+            raise CallError(f"out of memory on one prompt; lower {smaller}, or use a smaller model")
+        return self.answer(requests[:half]) + self.answer(requests[half:])
+
+    def _answer_together(self, requests: Sequence[Request]) -> list[Answer]:
+        import torch
+        from torch.nn.attention import SDPBackend, sdpa_kernel
 
         rows = [self._encode(request.messages) for request in requests]
         longest = max(len(row["input_ids"]) for row in rows)
         if self.room is not None and longest > self.room:
             raise InputError(f"A prompt has {longest:,} tokens, and {self.name} takes {self.room:,}.")
-        try:
-            with torch.no_grad():
-                self._model.to(self._device)
-                if self.kind == "classifier":
-                    return self._classify(rows)
-                prompts = [row["input_ids"] for row in rows]
-                if requests[0].choices:
-                    answers = list(map(self._choose, requests, prompts))
-                else:
-                    answers = self._generate(prompts)
-        except torch.OutOfMemoryError:
-            raise CallError(f"out of memory; lower {option_text('concurrency')}") from None
+        # cuDNN's attention is left out: with it, generating on an H100 took twice as long.
+        kernels = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+        with torch.no_grad(), sdpa_kernel(kernels):
+            self._model.to(self._device)
+            if self.kind == "classifier":
+                return self._classify(rows)
+            prompts = [row["input_ids"] for row in rows]
+            if requests[0].choices:
+                answers = list(map(self._choose, requests, prompts))
+            else:
+                answers = self._generate(prompts)
         return [replace(answer, adjustments=self.adjustments or None) for answer in answers]
 
     def _prepare_generation(self) -> None:

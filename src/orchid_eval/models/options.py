@@ -23,7 +23,8 @@ DESCRIPTIONS = {
     "generation": "Settings for the server or for generate(), such as temperature. The default is greedy.",
     "context_tokens": "The window's size, for prompt and answer together. Most local models know their own.",
     "context_tokenizer": "A tokenizer that counts a server's tokens. Without one, a character is a token.",
-    "concurrency": "How many requests go at once, or in a local batch. The default is 8; for a function, 1.",
+    "concurrency": "How many requests go at once, or in a local batch. The default is 8, or 128 on a GPU. "
+    "A function gets one at a time.",
     "retries": "How many more times a failed request is sent to a server. The default is 4.",
     "timeout": "How many seconds to wait for a server's reply. The default is 600.",
     "device": "Where a local model runs. The default is a GPU, if there is one.",
