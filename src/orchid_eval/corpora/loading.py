@@ -56,7 +56,8 @@ def as_dataset(corpus: Corpus, split: str, rows: list[Row]) -> Any:
     import datasets
     import pyarrow as pa
 
-    schema = _features(corpus).arrow_schema
+    features = _features(corpus)
+    schema = features.arrow_schema
     if "label" in schema.names:
         rows = [row | {"label": STANCES.index(row["label"])} for row in rows]
     starts = range(0, len(rows), _BATCH_ROWS)
@@ -65,7 +66,7 @@ def as_dataset(corpus: Corpus, split: str, rows: list[Row]) -> Any:
         pa.Table.from_batches(batches, schema) if batches else schema.empty_table(),
         info=datasets.DatasetInfo(
             description=" ".join([corpus.signature, *corpus.notes]),
-            features=_features(corpus),
+            features=features,
             dataset_name=corpus.name,
             config_name=corpus.config,
         ),

@@ -135,8 +135,10 @@ def _review_unused_ids(tables: list[Table]) -> None:
     for table in tables if len(tables) > 1 else ():
         for header in possible_ids(table):
             ids = list(map(cell_text, table.columns[header]))
-            other, its_header, its_ids = seen.setdefault(frozenset(ids), (table, header, ids))
-            if other is not table and ids != its_ids and len(set(ids)) == len(ids):
+            if len(distinct := frozenset(ids)) < len(ids):
+                continue
+            other, its_header, its_ids = seen.setdefault(distinct, (table, header, ids))
+            if other is not table and ids != its_ids:
                 name = its_header if table.find(*ID_NAMES) == header else header
                 warn(
                     f"Rows were paired by position, but {shown(header)} in {table.name} has the values of "

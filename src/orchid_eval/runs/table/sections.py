@@ -90,7 +90,8 @@ def _section(title: str, results: list[StoredResult]) -> Section:
             # A baseline that scored otherwise in an earlier result keeps those scores, and their tests.
             if section.merge(section.baselines, name, stored):
                 section.row_names[result, name] = name
-        section.notes += [f"{title}: {caution}" for caution in result.cautions]
+        for caution in result.cautions:
+            section.add_note(caution)
     return section
 
 
